@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# One Makefile. Each folder has a fragment in makes/ that appends to these variables.
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(BLAS_CFLAGS) $(HWLOC_CFLAGS) $(JANSSON_CFLAGS) \
+	$(CMOCKA_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread
+HPL_LIBS = libhpl.a $(BLAS_LIBS) $(HWLOC_LIBS) $(JANSSON_LIBS) -lm
+LDADD = $(HPL_LIBS) $(CMOCKA_LIBS)
+
+noinst_LIBRARIES = libhpl.a
+libhpl_a_SOURCES =
+libhpl_a_LIBADD =
+bin_PROGRAMS =
+check_PROGRAMS =
+TESTS =
+EXTRA_DIST = LICENSE
+CLEANFILES =
+
+include makes/base.am
+include makes/kernel.am
+include makes/grid.am
+include makes/machine.am
+include makes/device.am
+include makes/cuda.am
+include makes/matrix.am
+include makes/verify.am
+include makes/lu.am
+include makes/job.am
+include makes/input.am
+include makes/report.am
+include makes/xhpl.am
+include makes/cudasim.am
+include makes/testing.am

@@ -1,0 +1,5 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#pragma once
+
+/* Seconds on a monotonic clock. Every timing in the project comes from here. */
+double hpl_now(void);

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Rectangles of doubles inside a buffer. Views own nothing and travel by value. */
+#pragma once
+
+#include <assert.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    void *handle; /* the back end's name for it */
+    double *host; /* its address, or NULL if the host cannot read it */
+    size_t bytes;
+} hpl_buffer;
+
+typedef enum {
+    HPL_BY_ROWS, /* element (i, j) is at offset + i * ld + j */
+    HPL_BY_COLS, /* element (i, j) is at offset + j * ld + i */
+} hpl_layout;
+
+typedef struct {
+    const hpl_buffer *buffer;
+    int64_t offset, rows, cols, ld;
+    hpl_layout layout;
+} hpl_view;
+
+static inline int64_t hpl_row_stride(hpl_view a)
+{
+    return a.layout == HPL_BY_ROWS ? a.ld : 1;
+}
+
+static inline int64_t hpl_col_stride(hpl_view a)
+{
+    return a.layout == HPL_BY_ROWS ? 1 : a.ld;
+}
+
+static inline bool hpl_view_empty(hpl_view a)
+{
+    return a.rows == 0 || a.cols == 0;
+}
+
+static inline hpl_view hpl_view_block(hpl_view a, int64_t i, int64_t j, int64_t rows, int64_t cols)
+{
+    assert(i >= 0 && rows >= 0 && i + rows <= a.rows);
+    assert(j >= 0 && cols >= 0 && j + cols <= a.cols);
+    a.offset += i * hpl_row_stride(a) + j * hpl_col_stride(a);
+    a.rows = rows;
+    a.cols = cols;
+    return a;
+}
+
+static inline hpl_view hpl_view_rows(hpl_view a, int64_t i, int64_t rows)
+{
+    return hpl_view_block(a, i, 0, rows, a.cols);
+}
+
+static inline hpl_view hpl_view_cols(hpl_view a, int64_t j, int64_t cols)
+{
+    return hpl_view_block(a, 0, j, a.rows, cols);
+}
+
+static inline hpl_view hpl_view_last_rows(hpl_view a, int64_t rows)
+{
+    return hpl_view_rows(a, a.rows - rows, rows);
+}
+
+/* The same memory, with rows and columns trading names. */
+static inline hpl_view hpl_view_transposed(hpl_view a)
+{
+    const hpl_layout other = a.layout == HPL_BY_ROWS ? HPL_BY_COLS : HPL_BY_ROWS;
+    return (hpl_view){a.buffer, a.offset, a.cols, a.rows, a.ld, other};
+}
+
+/* The address of element (i, j), in a buffer that the host can read. */
+static inline double *hpl_view_at(hpl_view a, int64_t i, int64_t j)
+{
+    assert(a.buffer->host);
+    return a.buffer->host + a.offset + i * hpl_row_stride(a) + j * hpl_col_stride(a);
+}
+
+/* A leading dimension for `length` doubles: an odd number of cache lines, so that successive rows
+ * start on a line and spread over all the sets of a cache. */
+static inline int64_t hpl_padded(int64_t length)
+{
+    return ((length + 7) / 8 | 1) * 8;
+}

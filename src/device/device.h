@@ -1,0 +1,194 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The one interface to whatever holds and updates the matrix.
+ *
+ * Only the main thread calls it. Operations that take a queue are asynchronous: they are ordered by
+ * that queue and by events, and by nothing else. They borrow their operands' memory until they
+ * finish. A failure in one ends the job through hpl_fatal(). Callers use the functions at the end
+ * of this file, which drop empty operations before a back end sees them. */
+#pragma once
+
+#include "base/random.h"
+#include "base/recorder.h"
+#include "base/team.h"
+#include "base/view.h"
+
+/* From the most urgent to the least. */
+typedef enum {
+    HPL_QUEUE_URGENT,   /* the panel and its look-ahead */
+    HPL_QUEUE_DOWNLOAD, /* gathers and copies toward the network */
+    HPL_QUEUE_UPLOAD,   /* copies from the network */
+    HPL_QUEUE_BULK,     /* the trailing update */
+    HPL_QUEUES
+} hpl_queue;
+
+typedef enum {
+    HPL_MEMORY_DEVICE,
+    HPL_MEMORY_PINNED, /* host memory that the device can copy from and to */
+} hpl_memory_kind;
+
+typedef struct hpl_device hpl_device;
+typedef struct hpl_event hpl_event;
+
+/* A list of row moves lives in device memory as a view of one row, a move in each element. */
+typedef struct {
+    int32_t from, to;
+} hpl_move;
+
+/* One step of the elimination, applied to n columns:
+ *
+ *     U[to] = source[from]   for each move of to_u
+ *     c[to] = source[from]   for each move of to_c
+ *     U = inverse(l11) U;  top = U;  c -= l21 U
+ *
+ * It comes in two forms. In the trailing matrix source, top and c are stored by rows, and to_u has
+ * k moves, the i-th with to = i. Source may be the rows of top and c themselves; then to_c reads
+ * only rows of top. Inside a panel top and c are stored by columns, the lists are empty, U is top
+ * itself, and source and scratch are unused. */
+typedef struct {
+    hpl_view l11; /* k x k by columns, unit lower triangular; the rest of it is not used */
+    hpl_view l21; /* m x k by columns; m may be 0 */
+    hpl_view top; /* k x n, or no rows on a rank that does not keep U */
+    hpl_view c;   /* m x n */
+    hpl_view source, to_u, to_c;
+    /* k x n by rows, with ld >= n + HPL_SCRATCH_PAD. The back end may use all k * ld elements. */
+    hpl_view scratch;
+} hpl_update;
+
+enum { HPL_SCRATCH_PAD = 32 };
+
+typedef struct {
+    /* These two return a status. The memory is committed on return; its contents are undefined. */
+    int (*buffer_create)(hpl_device *device, hpl_memory_kind kind, size_t bytes, hpl_buffer *out);
+    int (*event_create)(hpl_device *device, hpl_event **out);
+    void (*buffer_destroy)(hpl_device *device, hpl_buffer *buffer);
+    void (*event_destroy)(hpl_device *device, hpl_event *event);
+
+    /* Marks the present end of the queue. An event that was never recorded counts as done. */
+    void (*record)(hpl_device *device, hpl_queue queue, hpl_event *event);
+    /* Never blocks. */
+    bool (*done)(hpl_device *device, hpl_event *event);
+    /* Holds the queue's later work until the event's latest record is done. */
+    void (*wait)(hpl_device *device, hpl_queue queue, hpl_event *event);
+    /* Blocks until every queue is empty, and hands the recorder what it is still owed. */
+    void (*drain)(hpl_device *device);
+
+    /* Bit for bit, between views of one shape and layout, in device or pinned memory. */
+    void (*copy)(hpl_device *device, hpl_queue queue, hpl_view from, hpl_view to);
+
+    /* From here on, every operand is in device memory. */
+
+    /* Copies between views of one shape and different layouts. */
+    void (*transpose)(hpl_device *device, hpl_queue queue, hpl_view from, hpl_view to);
+    /* Fills `to`, stored by rows, with the benchmark's matrix. */
+    void (*generate)(hpl_device *device, hpl_queue queue, hpl_origin origin, hpl_view to);
+    /* Gathers or scatters whole rows between views of one width, each in either layout. No row is
+     * both read and written, or written twice. */
+    void (*move_rows)(hpl_device *device, hpl_queue queue, hpl_view from, hpl_view to,
+                      hpl_view moves);
+    void (*update)(hpl_device *device, hpl_queue queue, const hpl_update *update);
+    /* y -= a x, with a stored by rows. A vector is a view of one row. */
+    void (*gemv)(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view x, hpl_view y);
+    /* x = inverse(u) x, with u the upper triangle of a square stored by rows. */
+    void (*trsv)(hpl_device *device, hpl_queue queue, hpl_view u, hpl_view x);
+
+    /* Bytes of device memory that buffers may still take, after a reserve for the libraries. */
+    size_t (*free_memory)(hpl_device *device);
+    void (*close)(hpl_device *device);
+} hpl_device_ops;
+
+/* Measured when a device of its own memory is opened; they steer the choice of strip width. */
+typedef struct {
+    double gemm_flops; /* per second, in a deep update */
+    double link_bytes; /* per second, one way */
+    double latency_s;  /* a small urgent kernel and copy, there and back, beside a bulk update */
+} hpl_device_rates;
+
+/* A back end's own state starts with this. */
+struct hpl_device {
+    const hpl_device_ops *ops;
+    char name[128];         /* for people: "cpu (avx2 kernel)", "cuda:0 NVIDIA H100" */
+    bool on_host;           /* its memory is the host's, so nothing needs staging */
+    hpl_device_rates rates; /* unset if on_host */
+    hpl_recorder *recorder; /* set while the queues are empty; NULL records nothing */
+};
+
+/* A GPU as a back end finds it, without creating a context on it. */
+typedef struct {
+    int ordinal; /* the back end's number for it, among those that this process may see */
+    char name[96];
+    char bus_id[32]; /* PCI address, as 0000:3b:00.0; the same in every process of a node */
+    size_t memory;   /* bytes in all */
+} hpl_gpu;
+
+static inline void hpl_event_record(hpl_device *device, hpl_queue queue, hpl_event *event)
+{
+    device->ops->record(device, queue, event);
+}
+
+static inline bool hpl_event_done(hpl_device *device, hpl_event *event)
+{
+    return device->ops->done(device, event);
+}
+
+static inline void hpl_queue_wait(hpl_device *device, hpl_queue queue, hpl_event *event)
+{
+    device->ops->wait(device, queue, event);
+}
+
+static inline void hpl_device_drain(hpl_device *device)
+{
+    device->ops->drain(device);
+}
+
+/* Copying a view onto itself does nothing, so staging costs nothing on a device that is on_host. */
+static inline void hpl_copy(hpl_device *device, hpl_queue queue, hpl_view from, hpl_view to)
+{
+    assert(from.rows == to.rows && from.cols == to.cols);
+    if (hpl_view_empty(from) || (from.buffer == to.buffer && from.offset == to.offset))
+        return;
+    if (from.layout == to.layout)
+        device->ops->copy(device, queue, from, to);
+    else
+        device->ops->transpose(device, queue, from, to);
+}
+
+static inline void hpl_generate(hpl_device *device, hpl_queue queue, hpl_origin origin, hpl_view to)
+{
+    if (!hpl_view_empty(to))
+        device->ops->generate(device, queue, origin, to);
+}
+
+static inline void hpl_move_rows(hpl_device *device, hpl_queue queue, hpl_view from, hpl_view to,
+                                 hpl_view moves)
+{
+    assert(from.cols == to.cols);
+    if (from.cols > 0 && !hpl_view_empty(moves))
+        device->ops->move_rows(device, queue, from, to, moves);
+}
+
+static inline void hpl_apply(hpl_device *device, hpl_queue queue, const hpl_update *update)
+{
+    if (!hpl_view_empty(update->top) || !hpl_view_empty(update->c))
+        device->ops->update(device, queue, update);
+}
+
+static inline void hpl_gemv(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view x, hpl_view y)
+{
+    assert(a.cols == x.cols && a.rows == y.cols);
+    if (!hpl_view_empty(a))
+        device->ops->gemv(device, queue, a, x, y);
+}
+
+static inline void hpl_trsv(hpl_device *device, hpl_queue queue, hpl_view u, hpl_view x)
+{
+    assert(u.rows == x.cols && u.cols == x.cols);
+    if (!hpl_view_empty(u))
+        device->ops->trsv(device, queue, u, x);
+}
+
+/* Accepts NULL. */
+static inline void hpl_device_close(hpl_device *device)
+{
+    if (device)
+        device->ops->close(device);
+}
