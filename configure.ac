@@ -8,6 +8,8 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC([mpicc])
 AM_PROG_AR
 AC_PROG_RANLIB
+AC_PROG_AWK
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AC_CANONICAL_HOST
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 PKG_CHECK_MODULES([BLAS], [openblas])

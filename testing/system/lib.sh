@@ -1,0 +1,108 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# shellcheck shell=bash disable=SC2034
+# Sourced by every system test. A test calls `check` for each case and ends with `finish`:
+#
+#     . "$(dirname "$0")/lib.sh"
+#     solves() { expect 0 mpi 2 "$XHPL" -N 100 && has PASSED; }
+#     check "a small problem passes" solves
+#     finish
+#
+# `make check` runs them all. To run one, call it from the top of the build tree.
+
+set -u -o pipefail
+
+SOURCE=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+BUILD=$PWD
+XHPL=$BUILD/bin/xhpl
+XHPL_SIM=$BUILD/testing/xhpl-sim
+RUN_LINPACK=$BUILD/bin/run_linpack
+if [[ ! -f $BUILD/config.status ]]; then
+    echo "Bail out! Run this test from the top of the build tree."
+    exit 1
+fi
+
+# The test starts here, and each case in an empty folder below it.
+SCRATCH=$(mktemp -d)
+trap 'rm -rf "$SCRATCH"' EXIT
+cd "$SCRATCH" || exit 1
+
+unset "${!HPL_@}" OMP_NUM_THREADS OPENBLAS_NUM_THREADS GOTO_NUM_THREADS MKL_NUM_THREADS \
+    BLIS_NUM_THREADS
+export LC_ALL=C
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+# All ranks are on this host. Not probing for networks or starting a daemon saves most of a start.
+export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_ess_singleton_isolated=1
+export OMPI_MCA_odls_base_sigkill_timeout=0
+
+cases=0
+failures=0
+
+# check NAME COMMAND...: one case, which passes if COMMAND does. It runs in a subshell, without
+# `set -e`, so join its steps with &&. What it printed, and `out` and `err`, are shown if it fails.
+check() {
+    local name=$1 folder=$SCRATCH/case$((++cases))
+    shift
+    mkdir "$folder"
+    if (cd "$folder" && "$@") >"$folder.log" 2>&1 </dev/null; then
+        echo "ok $cases - $name"
+    else
+        echo "not ok $cases - $name"
+        failures=$((failures + 1))
+        tail -n 60 "$folder.log" "$folder/out" "$folder/err" 2>/dev/null | sed 's/^/# /'
+    fi
+}
+
+# skip NAME REASON
+skip() {
+    echo "ok $((++cases)) - $1 # SKIP $2"
+}
+
+# finish: prints the plan. A test that ends without it counts as broken.
+finish() {
+    echo "1..$cases"
+    exit $((failures > 0))
+}
+
+# limited COMMAND...: stops COMMAND after TIME_LIMIT seconds, with status 124.
+limited() {
+    timeout --kill-after=5 "${TIME_LIMIT:-120}" "$@"
+}
+
+# mpi RANKS [MPIRUN OPTION...] COMMAND...
+mpi() {
+    limited mpirun -np "$@"
+}
+
+# expect STATUS COMMAND...: runs COMMAND into the files `out` and `err`, and checks its status.
+expect() {
+    local wanted=$1 status=0
+    shift
+    "$@" >out 2>err || status=$?
+    ((status == wanted)) || fail "status $status, not $wanted, from: $*"
+}
+
+# has PATTERN [FILE], lacks PATTERN [FILE], has_lines COUNT PATTERN [FILE]: the pattern is an
+# extended regular expression, and the file is `out` unless named.
+has() {
+    grep -Eq -- "$1" "${2:-out}" || fail "${2:-out} lacks /$1/"
+}
+
+lacks() {
+    has_lines 0 "$@"
+}
+
+has_lines() {
+    same "$(grep -Ec -- "$2" "${3:-out}")" "$1" "lines of ${3:-out} with /$2/"
+}
+
+# same ACTUAL EXPECTED [WHAT]
+same() {
+    [[ $1 == "$2" ]] || fail "${3:-value}: '$1', not '$2'"
+}
+
+# fail MESSAGE
+fail() {
+    echo "$*" >&2
+    return 1
+}
