@@ -3,14 +3,9 @@
 #pragma once
 
 #include "lu/lu.h"
+#include "machine/placement.h"
 
 typedef enum { HPL_DEVICE_AUTO, HPL_DEVICE_CPU, HPL_DEVICE_CUDA } hpl_device_choice;
-
-typedef enum {
-    HPL_BIND_AUTO,   /* place unbound ranks, widen a launcher's default, keep a chosen binding */
-    HPL_BIND_KEEP,   /* leave every mask as it is */
-    HPL_BIND_SOCKET, /* own cores on the socket nearest the GPU, and local memory */
-} hpl_bind_choice;
 
 typedef struct {
     hpl_device_choice device;

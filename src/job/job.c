@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "job/job.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "device/cpu/cpu.h"
+#include "device/cuda/cuda_device.h"
+#include "job/node.h"
+
+#include <math.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+/* Collective. Settles what a failure to get a GPU means: the job ends if CUDA was asked for, and
+ * otherwise this rank takes the CPU and keeps the reason. */
+static int settle_gpu(hpl_job *job, const hpl_job_options *options, int status, hpl_rank_info *info)
+{
+    if (options->device == HPL_DEVICE_CUDA)
+        return hpl_agree(
+            job->comm,
+            status ? hpl_fail(HPL_NO_RESOURCE, "no usable CUDA device: %s", hpl_error()) : HPL_OK);
+    if (status) {
+        snprintf(info->fallback, sizeof info->fallback, "%s", hpl_error());
+        job->node->requests[job->node->index].gpu_count = 0;
+    }
+    return HPL_OK;
+}
+
+static void take_seat(hpl_job *job, const hpl_job_options *options)
+{
+    hpl_node_plan(job->node, options->bind);
+    if (!options->plan_only)
+        hpl_node_bind(job->node, options->bind);
+}
+
+/* Collective. The GPU is opened from beside it, where its pinned memory belongs, and before the
+ * main thread is pinned, since the driver's threads inherit its mask. */
+static int place(hpl_job *job, const hpl_job_options *options, hpl_rank_info *info)
+{
+    hpl_job_node *node = job->node;
+    const hpl_seat *seat = hpl_node_seat(node);
+    const bool wants_gpu = options->device != HPL_DEVICE_CPU;
+    int status = settle_gpu(job, options, wants_gpu ? hpl_node_find_gpus(node) : HPL_OK, info);
+    if (status)
+        return status;
+    take_seat(job, options);
+
+    if (seat->gpu >= 0 && !options->plan_only)
+        status = hpl_cuda_open(&job->engine.device, &node->gpus[seat->gpu]);
+    int lost = status != HPL_OK;
+    status = settle_gpu(job, options, status, info);
+    MPI_Allreduce(MPI_IN_PLACE, &lost, 1, MPI_INT, MPI_LOR, node->comm);
+    if (status || !lost)
+        return status;
+
+    /* Plan again without the GPUs that failed. Those that are open must stay with their ranks. */
+    hpl_request *request = &node->requests[node->index];
+    if (job->engine.device) {
+        node->gpus[0] = node->gpus[seat->gpu];
+        request->gpus[0] = request->gpus[seat->gpu];
+        request->gpu_count = 1;
+    }
+    take_seat(job, options);
+    return HPL_OK;
+}
+
+static void enter_thread(void *context, int thread)
+{
+    const hpl_job_node *node = context;
+    const hpl_seat *seat = hpl_node_seat(node);
+    if (seat->pinned) {
+        const hpl_cpus cpus = hpl_placement_thread(&node->topology, seat, thread);
+        hpl_bind_thread(&node->topology, &cpus);
+    }
+    hpl_blas_single_thread();
+}
+
+static int start_engine(hpl_job *job, const hpl_job_options *options)
+{
+    const hpl_seat *seat = hpl_node_seat(job->node);
+    hpl_engine *engine = &job->engine;
+    if (options->bind != HPL_BIND_KEEP)
+        hpl_bind_memory(&job->node->topology, &seat->cpus);
+    int status = hpl_team_create(&engine->team, (hpl_team_options){.threads = seat->threads,
+                                                                   .crowded = seat->crowded,
+                                                                   .enter = enter_thread,
+                                                                   .context = job->node});
+    if (!status)
+        status = hpl_kernels_select(&engine->kernels, options->kernel);
+    if (!status && job->on_host)
+        status = hpl_cpu_open(&engine->device, engine->team, engine->kernels);
+    return status;
+}
+
+/* A plan refuses the kernels that a run would refuse, but times none. */
+static int check_kernel(const char *name)
+{
+    const hpl_kernels *kernels = NULL;
+    return name && strcmp(name, "auto") != 0 ? hpl_kernels_select(&kernels, name) : HPL_OK;
+}
+
+static void name_device(const hpl_job *job, hpl_rank_info *info)
+{
+    if (job->engine.device) {
+        snprintf(info->device, sizeof info->device, "%s", job->engine.device->name);
+    } else if (job->on_host) {
+        snprintf(info->device, sizeof info->device, "cpu");
+    } else {
+        const hpl_gpu *gpu = &job->node->gpus[hpl_node_seat(job->node)->gpu];
+        snprintf(info->device, sizeof info->device, "cuda:%d %s", gpu->ordinal, gpu->name);
+    }
+}
+
+/* Collective. */
+static void share_info(hpl_job *job, const hpl_rank_info *info)
+{
+    if (job->rank == 0 && !(job->ranks = calloc((size_t)job->size, sizeof *job->ranks)))
+        hpl_fatal("out of memory for the list of ranks");
+    MPI_Gather(info, sizeof *info, MPI_BYTE, job->ranks, sizeof *info, MPI_BYTE, 0, job->comm);
+    MPI_Allreduce(&job->on_host, &job->all_on_host, 1, MPI_C_BOOL, MPI_LAND, job->comm);
+}
+
+int hpl_job_create(hpl_job *job, MPI_Comm comm, const hpl_job_options *options)
+{
+    *job = (hpl_job){.comm = comm};
+    MPI_Comm_rank(comm, &job->rank);
+    MPI_Comm_size(comm, &job->size);
+    hpl_rank_info info = {.threads = 0};
+    int status = hpl_node_create(&job->node, comm, options->threads);
+    if (!status)
+        status = place(job, options, &info);
+    if (!status) {
+        job->on_host = hpl_node_seat(job->node)->gpu < 0;
+        status = hpl_agree(comm, options->plan_only ? check_kernel(options->kernel)
+                                                    : start_engine(job, options));
+    }
+    if (status) {
+        hpl_job_destroy(job);
+        return status;
+    }
+    hpl_node_describe(job->node, options->bind, &info);
+    name_device(job, &info);
+    share_info(job, &info);
+    hpl_job_measure_memory(job);
+    return HPL_OK;
+}
+
+void hpl_job_destroy(hpl_job *job)
+{
+    hpl_device_close(job->engine.device);
+    if (job->engine.team)
+        hpl_team_destroy(job->engine.team);
+    hpl_node_destroy(job->node);
+    free(job->ranks);
+    *job = (hpl_job){.comm = job->comm, .rank = job->rank, .size = job->size};
+}
+
+int hpl_job_natural_ranks(hpl_device_choice device)
+{
+    hpl_gpu gpus[HPL_GPUS_MAX];
+    int count = 0;
+    if (device != HPL_DEVICE_CPU && hpl_cuda_list(gpus, HPL_GPUS_MAX, &count) == HPL_OK)
+        return count;
+    hpl_topology topology;
+    count = 1;
+    if (hpl_topology_create(&topology, NULL) == HPL_OK) {
+        const hpl_cpus mask = hpl_topology_mask(&topology, 0);
+        count = hpl_topology_count(&topology, &mask, HPL_SOCKET);
+    }
+    hpl_topology_destroy(&topology);
+    return count;
+}
+
+void hpl_job_rest(const hpl_job *job)
+{
+    /* Each nap is a small part of the wait so far, so a short test is not held up. */
+    static const double nap_share = 1.0 / 32, shortest_nap_s = 50e-6, longest_nap_s = 0.02;
+    const double start = hpl_now();
+    MPI_Request request;
+    MPI_Ibarrier(job->comm, &request);
+    for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), !done;) {
+        const double nap_s = fmin(nap_share * (hpl_now() - start), longest_nap_s);
+        if (nap_s < shortest_nap_s)
+            sched_yield();
+        else
+            nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * nap_s)}, NULL);
+    }
+}

@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "job/node.h"
+
+#include "base/error.h"
+#include "device/cuda/cuda_device.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static int allocate(hpl_job_node *node)
+{
+    node->ranks = calloc((size_t)node->count, sizeof *node->ranks);
+    node->requests = calloc((size_t)node->count, sizeof *node->requests);
+    node->seats = calloc((size_t)node->count, sizeof *node->seats);
+    if (!node->ranks || !node->requests || !node->seats)
+        return hpl_fail(HPL_NO_RESOURCE, "out of memory for the node's ranks");
+    return hpl_topology_create(&node->topology, NULL);
+}
+
+/* Collective over the job. */
+static hpl_launch inspect_launch(const hpl_topology *topology, MPI_Comm job)
+{
+    int size = 0;
+    MPI_Comm_size(job, &size);
+    hpl_launch launch = hpl_launch_inspect(topology, size);
+    int chosen = launch.origin == HPL_MASK_CHOSEN;
+    MPI_Allreduce(MPI_IN_PLACE, &chosen, 1, MPI_INT, MPI_LOR, job);
+    if (chosen)
+        launch.origin = HPL_MASK_CHOSEN;
+    return launch;
+}
+
+int hpl_node_create(hpl_job_node **out, MPI_Comm job, int threads)
+{
+    hpl_job_node *node = *out = calloc(1, sizeof *node);
+    if (!node)
+        hpl_fatal("out of memory for the node's ranks");
+    int rank = 0;
+    MPI_Comm_rank(job, &rank);
+    MPI_Comm_split_type(job, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node->comm);
+    MPI_Comm_rank(node->comm, &node->index);
+    MPI_Comm_size(node->comm, &node->count);
+    const int status = hpl_agree(job, allocate(node));
+    if (status)
+        return status;
+
+    MPI_Allgather(&rank, 1, MPI_INT, node->ranks, 1, MPI_INT, node->comm);
+    hpl_request *request = &node->requests[node->index];
+    request->launch = inspect_launch(&node->topology, job);
+    request->threads = threads > 0 ? threads : hpl_launch_threads(&node->threads_from);
+    request->cpu_quota = hpl_budget_cpu_quota("");
+    return HPL_OK;
+}
+
+void hpl_node_destroy(hpl_job_node *node)
+{
+    if (!node)
+        return;
+    MPI_Comm_free(&node->comm);
+    hpl_topology_destroy(&node->topology);
+    free(node->ranks);
+    free(node->requests);
+    free(node->seats);
+    free(node);
+}
+
+int hpl_node_find_gpus(hpl_job_node *node)
+{
+    hpl_request *request = &node->requests[node->index];
+    int count = 0;
+    const int status = hpl_cuda_list(node->gpus, HPL_GPUS_MAX, &count);
+    request->gpu_count = status ? 0 : count;
+    for (int i = 0; i < request->gpu_count; i++) {
+        hpl_gpu_site *site = &request->gpus[i];
+        _Static_assert(sizeof site->bus_id == sizeof node->gpus[i].bus_id, "one size of bus id");
+        memcpy(site->bus_id, node->gpus[i].bus_id, sizeof site->bus_id);
+        site->cpu = hpl_topology_device_cpu(&node->topology, site->bus_id);
+    }
+    return status;
+}
+
+void hpl_node_plan(hpl_job_node *node, hpl_bind_choice bind)
+{
+    MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, node->requests, sizeof *node->requests, MPI_BYTE,
+                  node->comm);
+    hpl_placement_plan(node->seats, node->requests, node->count, &node->topology, bind);
+}
+
+void hpl_node_bind(hpl_job_node *node, hpl_bind_choice bind)
+{
+    if (bind != HPL_BIND_KEEP)
+        node->refused = !hpl_bind_process(&node->topology, &hpl_node_seat(node)->cpus);
+}
+
+/* It names no CPUs, so that ranks which were treated alike read alike. */
+static const char *mask_history(const hpl_job_node *node, hpl_bind_choice bind)
+{
+    const hpl_launch *launch = &node->requests[node->index].launch;
+    const hpl_cpus *cpus = &hpl_node_seat(node)->cpus;
+    const hpl_cpus kept = hpl_cpus_and(cpus, &launch->mask);
+    if (node->refused)
+        return "as started, since the system refused a new mask";
+    if (bind == HPL_BIND_SOCKET)
+        return "by socket";
+    if (hpl_cpus_equal(cpus, &launch->mask))
+        return launch->origin == HPL_MASK_CHOSEN ? "as chosen at launch" : "as started";
+    if (hpl_cpus_equal(cpus, &kept))
+        return "a share of the starting mask";
+    if (hpl_cpus_count(cpus) > hpl_cpus_count(&launch->mask))
+        return "widened from mpirun's default (--bind keep prevents that)";
+    return "moved from mpirun's default (--bind keep prevents that)";
+}
+
+void hpl_node_describe(const hpl_job_node *node, hpl_bind_choice bind, hpl_rank_info *info)
+{
+    const hpl_request *request = &node->requests[node->index];
+    const hpl_seat *seat = hpl_node_seat(node);
+    const hpl_cpus *cpus = node->refused ? &request->launch.mask : &seat->cpus;
+    const hpl_cpus numa = hpl_topology_numa(&node->topology, cpus);
+    gethostname(info->host, sizeof info->host - 1);
+    hpl_cpus_format(info->cpus, sizeof info->cpus, cpus);
+    hpl_cpus_format(info->numa, sizeof info->numa, &numa);
+    info->threads = seat->threads;
+
+    const char *threads_from = node->threads_from;
+    if (request->threads == 0 && request->cpu_quota > 0 &&
+        request->cpu_quota / node->count < hpl_topology_count(&node->topology, cpus, HPL_CORE))
+        threads_from = "the CPU quota";
+    snprintf(info->binding, sizeof info->binding, "%s%s%s%s", mask_history(node, bind),
+             threads_from ? "; threads from " : "", threads_from ? threads_from : "",
+             seat->crowded ? "; more threads than CPUs" : "");
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The ranks of the job that share a node. Private to this folder. */
+#pragma once
+
+#include "job/job.h"
+#include "machine/budget.h"
+
+typedef struct hpl_job_node {
+    MPI_Comm comm;
+    int index, count; /* this rank's place among them */
+    hpl_topology topology;
+
+    /* One of each for every rank of the node. */
+    int *ranks; /* numbers in the job */
+    hpl_request *requests;
+    hpl_seat *seats;
+
+    hpl_gpu gpus[HPL_GPUS_MAX]; /* this rank's, in the order of its request */
+    const char *threads_from;   /* the variable that set the thread count, if one did */
+    bool refused;               /* the system did not let this rank bind itself */
+
+    /* Free memory, when last measured. */
+    hpl_budget node_memory, process_memory, gpu_memory;
+} hpl_job_node;
+
+static inline const hpl_seat *hpl_node_seat(const hpl_job_node *node)
+{
+    return &node->seats[node->index];
+}
+
+/* Collective over the job, with one status for all. Fills in this rank's request, without GPUs. */
+int hpl_node_create(hpl_job_node **node, MPI_Comm job, int threads);
+/* Accepts NULL. */
+void hpl_node_destroy(hpl_job_node *node);
+
+/* Adds the GPUs that this rank sees to its request, or fails as hpl_cuda_list() does. */
+int hpl_node_find_gpus(hpl_job_node *node);
+/* Collective over the node. Shares the requests and works out every seat. */
+void hpl_node_plan(hpl_job_node *node, hpl_bind_choice bind);
+/* Moves all of this process to its seat. */
+void hpl_node_bind(hpl_job_node *node, hpl_bind_choice bind);
+/* Fills in all but the device and the fallback. */
+void hpl_node_describe(const hpl_job_node *node, hpl_bind_choice bind, hpl_rank_info *info);
+
+/* Collective over the node. Measures free memory, for hpl_job_check_memory(). */
+void hpl_job_measure_memory(const hpl_job *job);

@@ -1,0 +1,286 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Four steps: what each rank may reach; its GPU; the division of each reach among the ranks that
+ * share it; and the threads that fit the result. */
+#include "machine/placement.h"
+
+#include "base/arith.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const hpl_topology *topology;
+    const hpl_request *requests;
+    hpl_seat *seats;
+    int count;
+    hpl_bind_choice bind;
+} plan;
+
+/* Some of the node's ranks. */
+typedef struct {
+    int count;
+    int *ranks;
+} group;
+
+static const double rounding = 1e-9;
+
+static int count_of(const plan *p, const hpl_cpus *set, hpl_level level)
+{
+    return hpl_topology_count(p->topology, set, level);
+}
+
+static hpl_cpus reach_of(const plan *p, const hpl_launch *launch)
+{
+    if (p->bind != HPL_BIND_KEEP && launch->origin == HPL_MASK_DEFAULT)
+        return launch->launcher;
+    if (p->bind != HPL_BIND_SOCKET)
+        return launch->mask;
+    /* Ranks may trade the CPUs that they were given, but take no others. */
+    hpl_cpus given = {0};
+    for (int r = 0; r < p->count; r++)
+        given = hpl_cpus_or(&given, &p->requests[r].launch.mask);
+    return hpl_cpus_and(&given, &launch->allowed);
+}
+
+static bool is_near(const plan *p, const hpl_gpu_site *gpu, const hpl_cpus *set, hpl_level level)
+{
+    const hpl_cpus around = hpl_topology_around(p->topology, set, level);
+    return gpu->cpu >= 0 && hpl_cpus_has(&around, gpu->cpu);
+}
+
+static int users_of(const plan *p, const hpl_gpu_site *gpu)
+{
+    int users = 0;
+    for (int r = 0; r < p->count; r++)
+        users += strcmp(hpl_placement_gpu(&p->seats[r], &p->requests[r]), gpu->bus_id) == 0;
+    return users;
+}
+
+/* Takes the least used of the rank's GPUs that are near it at `level` and have not yet got their
+ * fair share of ranks. With HPL_LEVELS any of them will do. */
+static void take_gpu(const plan *p, int rank, hpl_level level)
+{
+    const hpl_request *request = &p->requests[rank];
+    hpl_seat *seat = &p->seats[rank];
+    if (seat->gpu >= 0 || request->gpu_count == 0)
+        return;
+    const bool any = level == HPL_LEVELS;
+    int64_t fewest = any ? INT_MAX : hpl_max(1, p->count / request->gpu_count);
+    int best = -1;
+    for (int i = 0; i < request->gpu_count; i++) {
+        const int users = users_of(p, &request->gpus[i]);
+        if (users < fewest && (any || is_near(p, &request->gpus[i], &seat->reach, level))) {
+            fewest = users;
+            best = i;
+        }
+    }
+    seat->gpu = best;
+}
+
+static void choose_gpus(const plan *p)
+{
+    for (int r = 0; r < p->count; r++)
+        p->seats[r].gpu = p->requests[r].gpu_count == 1 ? 0 : -1;
+    for (hpl_level level = HPL_NUMA; level <= HPL_LEVELS; level++)
+        for (int r = 0; r < p->count; r++)
+            take_gpu(p, r, level);
+}
+
+static const hpl_gpu_site *gpu_of(const plan *p, int rank)
+{
+    static const hpl_gpu_site nowhere = {.cpu = -1};
+    return p->seats[rank].gpu < 0 ? &nowhere : &p->requests[rank].gpus[p->seats[rank].gpu];
+}
+
+/* Where the rank's GPU comes along the node's CPUs; the end if nowhere. */
+static int gpu_position(const plan *p, int rank)
+{
+    int i = 0;
+    while (i < p->topology->count && p->topology->cpus[i].id[HPL_CPU] != gpu_of(p, rank)->cpu)
+        i++;
+    return i;
+}
+
+/* Cuts `set` into equal runs of cores, or of CPUs if cores are too few, and deals them out in the
+ * order of the ranks' GPUs. If CPUs are too few as well, the kernel shares them out best. */
+static void deal(const plan *p, group g, const hpl_cpus *set)
+{
+    const hpl_level unit = count_of(p, set, HPL_CORE) >= g.count ? HPL_CORE : HPL_CPU;
+    const int units = count_of(p, set, unit);
+    int position[g.count];
+    for (int i = 0; i < g.count; i++)
+        position[i] = gpu_position(p, g.ranks[i]);
+    for (int i = 0; i < g.count; i++) {
+        int turn = 0;
+        for (int j = 0; j < g.count; j++)
+            turn += position[j] < position[i] || (position[j] == position[i] && j < i);
+        p->seats[g.ranks[i]].cpus =
+            units < g.count ? *set
+                            : hpl_topology_slice(p->topology, set, unit, turn * units / g.count,
+                                                 (turn + 1) * units / g.count);
+    }
+}
+
+/* The part of a reach that lies on one socket. */
+typedef struct {
+    hpl_cpus cpus;
+    int cores;
+    int ranks, vacancies;
+} socket_share;
+
+/* The socket of the rank's GPU if that has a core to spare, or else -1. */
+static int home_near_gpu(const plan *p, int rank, socket_share *shares, int sockets)
+{
+    for (int s = 0; s < sockets; s++) {
+        if (shares[s].ranks < shares[s].cores &&
+            is_near(p, gpu_of(p, rank), &shares[s].cpus, HPL_SOCKET)) {
+            shares[s].ranks++;
+            return s;
+        }
+    }
+    return -1;
+}
+
+/* Sends the remaining ranks where most cores are left for each, with neighbours together. */
+static void home_the_rest(int *home, int count, socket_share *shares, int sockets)
+{
+    for (int i = 0; i < count; i++) {
+        if (home[i] >= 0)
+            continue;
+        socket_share *best = shares;
+        for (socket_share *share = shares; share < shares + sockets; share++)
+            if (share->cores * (best->ranks + 1) > best->cores * (share->ranks + 1))
+                best = share;
+        best->ranks++;
+        best->vacancies++;
+    }
+    for (int s = 0; s < sockets; s++)
+        for (int i = 0; i < count && shares[s].vacancies > 0; i++)
+            if (home[i] < 0) {
+                home[i] = s;
+                shares[s].vacancies--;
+            }
+}
+
+static void divide(const plan *p, group g, const hpl_cpus *reach)
+{
+    const int sockets = count_of(p, reach, HPL_SOCKET);
+    socket_share shares[sockets];
+    for (int s = 0; s < sockets; s++) {
+        const hpl_cpus cpus = hpl_topology_slice(p->topology, reach, HPL_SOCKET, s, s + 1);
+        shares[s] = (socket_share){.cpus = cpus, .cores = count_of(p, &cpus, HPL_CORE)};
+    }
+    int home[g.count];
+    bool by_socket = p->bind == HPL_BIND_SOCKET && g.count >= sockets;
+    for (int i = 0; i < g.count; i++) {
+        home[i] = home_near_gpu(p, g.ranks[i], shares, sockets);
+        by_socket = by_socket || home[i] >= 0;
+    }
+    if (!by_socket) {
+        deal(p, g, reach);
+        return;
+    }
+    home_the_rest(home, g.count, shares, sockets);
+    for (int s = 0; s < sockets; s++) {
+        int ranks[g.count];
+        group residents = {0, ranks};
+        for (int i = 0; i < g.count; i++)
+            if (home[i] == s)
+                ranks[residents.count++] = g.ranks[i];
+        if (residents.count > 0)
+            deal(p, residents, &shares[s].cpus);
+    }
+}
+
+/* Divides each reach among the ranks that have that same one. */
+static void choose_cpus(const plan *p)
+{
+    for (int first = 0; first < p->count; first++) {
+        const hpl_cpus *reach = &p->seats[first].reach;
+        int ranks[p->count];
+        group sharers = {0, ranks};
+        for (int r = 0; r < p->count; r++)
+            if (hpl_cpus_equal(reach, &p->seats[r].reach))
+                ranks[sharers.count++] = r;
+        if (sharers.count > 0 && ranks[0] == first)
+            divide(p, sharers, reach);
+    }
+}
+
+/* The cores that are the rank's, counting a shared one by its share. */
+static double cores_owned(const plan *p, const hpl_seat *seat, const int *sharers)
+{
+    double cpus = 0;
+    for (int cpu = 0; cpu < HPL_CPUS_MAX; cpu++)
+        if (hpl_cpus_has(&seat->cpus, cpu))
+            cpus += 1.0 / sharers[cpu];
+    return cpus / hpl_cpus_count(&seat->cpus) * count_of(p, &seat->cpus, HPL_CORE);
+}
+
+static void choose_threads(const plan *p)
+{
+    int sharers[HPL_CPUS_MAX] = {0};
+    for (int r = 0; r < p->count; r++)
+        for (int cpu = 0; cpu < HPL_CPUS_MAX; cpu++)
+            sharers[cpu] += hpl_cpus_has(&p->seats[r].cpus, cpu);
+
+    for (int r = 0; r < p->count; r++) {
+        const hpl_request *request = &p->requests[r];
+        hpl_seat *seat = &p->seats[r];
+        const int cores = count_of(p, &seat->cpus, HPL_CORE);
+        const double owned = cores_owned(p, seat, sharers);
+        const double usable =
+            request->cpu_quota > 0 ? fmin(owned, request->cpu_quota / p->count) : owned;
+        seat->threads = request->threads > 0 ? request->threads : (int)fmax(1, usable + rounding);
+        /* A team that leaves cores free stays loose: another job may have picked the same ones. */
+        seat->pinned = p->bind != HPL_BIND_KEEP && owned + rounding > cores &&
+                       cores <= seat->threads && seat->threads <= hpl_cpus_count(&seat->cpus);
+    }
+}
+
+static bool is_crowded(const plan *p)
+{
+    double load[HPL_CPUS_MAX] = {0};
+    for (const hpl_seat *seat = p->seats; seat < p->seats + p->count; seat++) {
+        const double each = (double)seat->threads / hpl_cpus_count(&seat->cpus);
+        for (int cpu = 0; cpu < HPL_CPUS_MAX; cpu++) {
+            load[cpu] += hpl_cpus_has(&seat->cpus, cpu) ? each : 0;
+            if (load[cpu] > 1 + rounding)
+                return true;
+        }
+    }
+    return false;
+}
+
+void hpl_placement_plan(hpl_seat *seats, const hpl_request *requests, int count,
+                        const hpl_topology *topology, hpl_bind_choice bind)
+{
+    const plan p = {topology, requests, seats, count, bind};
+    for (int r = 0; r < count; r++) {
+        const hpl_cpus reach = reach_of(&p, &requests[r].launch);
+        seats[r] = (hpl_seat){.reach = reach, .cpus = reach};
+    }
+    choose_gpus(&p);
+    if (bind != HPL_BIND_KEEP)
+        choose_cpus(&p);
+    choose_threads(&p);
+    const bool crowded = is_crowded(&p);
+    for (int r = 0; r < count; r++)
+        seats[r].crowded = crowded;
+}
+
+hpl_cpus hpl_placement_thread(const hpl_topology *topology, const hpl_seat *seat, int thread)
+{
+    if (!seat->pinned)
+        return seat->cpus;
+    const int cores = hpl_topology_count(topology, &seat->cpus, HPL_CORE);
+    for (int lap = 0;; lap++) {
+        for (int c = 0; c < cores; c++) {
+            const hpl_cpus core = hpl_topology_slice(topology, &seat->cpus, HPL_CORE, c, c + 1);
+            if (hpl_cpus_count(&core) > lap && thread-- == 0)
+                return seat->threads == cores
+                           ? core
+                           : hpl_topology_slice(topology, &core, HPL_CPU, lap, lap + 1);
+        }
+    }
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Gives each rank of a node its GPU, CPUs and threads. It reads and changes nothing outside its
+ * arguments, so every rank works out the same answer, and tests can invent any node. */
+#pragma once
+
+#include "machine/launcher.h"
+
+typedef enum {
+    HPL_BIND_AUTO,   /* place unbound ranks, widen a launcher's default, keep a chosen binding */
+    HPL_BIND_KEEP,   /* leave every mask as it is */
+    HPL_BIND_SOCKET, /* own cores on the socket nearest the GPU, and local memory */
+} hpl_bind_choice;
+
+enum { HPL_GPUS_MAX = 32 };
+
+typedef struct {
+    char bus_id[32];
+    int cpu; /* from hpl_topology_device_cpu() */
+} hpl_gpu_site;
+
+/* What a rank comes with. Plain data. */
+typedef struct {
+    hpl_launch launch;
+    int threads;      /* 0 leaves it to placement */
+    double cpu_quota; /* CPUs' worth of time that the node's ranks may use together; 0 for any */
+    int gpu_count;
+    hpl_gpu_site gpus[HPL_GPUS_MAX]; /* those that it sees */
+} hpl_request;
+
+typedef struct {
+    int gpu;        /* an index into the request's; -1 for none */
+    hpl_cpus reach; /* what it could be given */
+    hpl_cpus cpus;  /* what it is given */
+    int threads;
+    bool pinned;  /* each thread has a CPU or core to itself */
+    bool crowded; /* some threads of the node must take turns on a CPU */
+} hpl_seat;
+
+/* Fills seats[i] for requests[i], over all `count` ranks of the node. */
+void hpl_placement_plan(hpl_seat *seats, const hpl_request *requests, int count,
+                        const hpl_topology *topology, hpl_bind_choice bind);
+
+/* Where a thread of that rank runs. Pinned threads take a core each, then second CPUs of cores. */
+hpl_cpus hpl_placement_thread(const hpl_topology *topology, const hpl_seat *seat, int thread);
+
+/* The bus id of a rank's GPU, or "". */
+static inline const char *hpl_placement_gpu(const hpl_seat *seat, const hpl_request *request)
+{
+    return seat->gpu < 0 ? "" : request->gpus[seat->gpu].bus_id;
+}
