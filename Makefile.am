@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # One Makefile. Each folder has a fragment in makes/ that appends to these variables.
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(BLAS_CFLAGS) $(HWLOC_CFLAGS) $(JANSSON_CFLAGS) \
-	$(CMOCKA_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(MPI_CFLAGS) $(BLAS_CFLAGS) $(HWLOC_CFLAGS) \
+	$(JANSSON_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread
-HPL_LIBS = libhpl.a $(BLAS_LIBS) $(HWLOC_LIBS) $(JANSSON_LIBS) -lm
-LDADD = $(HPL_LIBS) $(CMOCKA_LIBS)
+# The programs link with HPL_LIBS, and the tests with LDADD.
+HPL_LIBS = libhpl.a $(BLAS_LIBS) $(HWLOC_LIBS) $(JANSSON_LIBS) $(MPI_LIBS) -lm
+LDADD = $(HPL_LIBS) $(CMOCKA_LIBS) $(LAPACK_LIBS)
 
 noinst_LIBRARIES = libhpl.a
 libhpl_a_SOURCES =
@@ -13,7 +14,7 @@ libhpl_a_LIBADD =
 bin_PROGRAMS =
 check_PROGRAMS =
 TESTS =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE README README.md docs setup .ci .clang-format .clang-tidy
 CLEANFILES =
 
 include makes/base.am

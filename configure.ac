@@ -1,20 +1,50 @@
 # SPDX-License-Identifier: BSD-3-Clause
+AC_PREREQ([2.69])
 AC_INIT([hpl-offload], [0.1.0])
+AC_CONFIG_SRCDIR([src/lu/lu.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([makes])
 AC_CONFIG_HEADERS([config.h])
-AM_INIT_AUTOMAKE([foreign subdir-objects -Wall])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([1.13 foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
-AC_PROG_CC([mpicc])
+AC_CANONICAL_HOST
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+
+# No -march: the kernels are chosen at run time, so one xhpl serves every node of a cluster.
+: "${CFLAGS=-O3 -g}"
+: "${ARFLAGS=cr}"
+AC_SUBST([ARFLAGS])
+AC_ARG_VAR([MPICC], [MPI's compiler wrapper (default: mpicc)])
+AC_CHECK_PROGS([MPICC], [mpicc])
+: "${CC=$MPICC}"
+AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_PROG_AWK
-AC_REQUIRE_AUX_FILE([tap-driver.sh])
-AC_CANONICAL_HOST
-AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
-PKG_CHECK_MODULES([BLAS], [openblas])
-PKG_CHECK_MODULES([HWLOC], [hwloc])
-PKG_CHECK_MODULES([JANSSON], [jansson])
-PKG_CHECK_MODULES([CMOCKA], [cmocka])
+PKG_PROG_PKG_CONFIG
+
+HPL_MPI
+HPL_BLAS
+PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.1], [],
+  [AC_MSG_ERROR([hwloc 2.1 or later not found; install libhwloc-dev, or set PKG_CONFIG_PATH])])
+PKG_CHECK_MODULES([JANSSON], [jansson], [],
+  [AC_MSG_ERROR([Jansson not found; install libjansson-dev, or set PKG_CONFIG_PATH])])
+m4_ifdef([HPL_CUDA], [HPL_CUDA])
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [hpl_tests_summary=yes],
+  [hpl_tests_summary="no (make check needs cmocka; install libcmocka-dev)"])
+HPL_LAPACK([hpl_tests_summary="no (make check needs LAPACK; set LAPACK_LIBS)"])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
+
+AC_MSG_NOTICE([$PACKAGE_STRING will be built with
+
+  Compiler  $CC $CFLAGS
+  MPI       $hpl_mpi_summary
+  BLAS      $hpl_blas_summary
+  CUDA      $hpl_cuda_summary
+  Tests     $hpl_tests_summary
+  Prefix    $prefix
+])
