@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Stands in for the back end in a build without CUDA. */
+#include "device/cuda/cuda_device.h"
+
+#include "base/error.h"
+
+static int refuse(void)
+{
+    return hpl_fail(HPL_NO_RESOURCE, "no CUDA in this build");
+}
+
+int hpl_cuda_list(hpl_gpu *gpus, int capacity, int *count)
+{
+    (void)gpus;
+    (void)capacity;
+    *count = 0;
+    return refuse();
+}
+
+int hpl_cuda_open(hpl_device **device, const hpl_gpu *gpu)
+{
+    (void)gpu;
+    *device = NULL;
+    return refuse();
+}
+
+const char *hpl_cuda_versions(void)
+{
+    return "";
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "device/cuda/cublas_loader.h"
+
+#include "base/arith.h"
+#include "base/error.h"
+#include "config.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define TEXT(number) #number
+#define SONAME_OF(major) "libcublas.so." TEXT(major)
+#define SONAME SONAME_OF(CUBLAS_VER_MAJOR)
+
+hpl_cublas_table hpl_cublas;
+
+/* These make cuBLAS emulate FP64 with integers, whatever the math mode. That is not IEEE 754, and
+ * a result from it is not a Linpack result. */
+static void forbid_emulation(void)
+{
+    unsetenv("CUBLAS_EMULATE_DOUBLE_PRECISION");
+    unsetenv("CUBLAS_EMULATION_STRATEGY");
+    unsetenv("CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT");
+}
+
+static int look_up(void *library)
+{
+    hpl_cublas_table table;
+    const struct {
+        const char *name;
+        void *member;
+    } functions[] = {
+#define ROW(member, symbol) {#symbol, (void *)&table.member},
+        HPL_CUBLAS_FUNCTIONS(ROW)
+#undef ROW
+    };
+    for (int i = 0; i < HPL_LENGTH(functions); i++) {
+        void *address = dlsym(library, functions[i].name);
+        if (!address)
+            return hpl_fail(HPL_NO_RESOURCE, "cuBLAS not usable: %s", dlerror());
+        memcpy(functions[i].member, (void *)&address, sizeof address);
+    }
+    hpl_cublas = table;
+    return HPL_OK;
+}
+
+int hpl_cublas_load(void)
+{
+    if (hpl_cublas.create)
+        return HPL_OK;
+    forbid_emulation();
+    void *library = dlopen(SONAME, RTLD_NOW);
+    if (library)
+        return look_up(library);
+    const int status = hpl_fail(
+        HPL_NO_RESOURCE, "cuBLAS not found (%s); add its folder to LD_LIBRARY_PATH", dlerror());
+    library = dlopen(HPL_CUDA_LIBDIR "/" SONAME, RTLD_NOW);
+    return library ? look_up(library) : status;
+}

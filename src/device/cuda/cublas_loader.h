@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* cuBLAS, loaded at run time so that the programs start on a node that lacks it. */
+#pragma once
+
+#include <cublas_v2.h>
+
+/* Each member, and the symbol behind it. Names without _v2 would be the legacy interface's. */
+#define HPL_CUBLAS_FUNCTIONS(X)                                                                    \
+    X(create, cublasCreate_v2)                                                                     \
+    X(destroy, cublasDestroy_v2)                                                                   \
+    X(set_stream, cublasSetStream_v2)                                                              \
+    X(set_workspace, cublasSetWorkspace_v2)                                                        \
+    X(set_math_mode, cublasSetMathMode)                                                            \
+    X(property, cublasGetProperty)                                                                 \
+    X(status_string, cublasGetStatusString)                                                        \
+    X(gemm, cublasDgemm_v2)                                                                        \
+    X(trsm, cublasDtrsm_v2)                                                                        \
+    X(gemv, cublasDgemv_v2)                                                                        \
+    X(trsv, cublasDtrsv_v2)                                                                        \
+    X(geam, cublasDgeam)
+
+typedef struct {
+#define HPL_MEMBER(member, symbol) __typeof__(symbol) *(member);
+    HPL_CUBLAS_FUNCTIONS(HPL_MEMBER)
+#undef HPL_MEMBER
+} hpl_cublas_table;
+
+/* All NULL until hpl_cublas_load() has succeeded. */
+extern hpl_cublas_table hpl_cublas;
+
+/* Loads the library for the life of the process, with emulation of FP64 switched off. */
+int hpl_cublas_load(void);

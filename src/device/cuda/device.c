@@ -1,0 +1,224 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* A GPU's streams, buffers and events, and its table of operations. */
+#include "device/cuda/backend.h"
+#include "device/cuda/kernels.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MIB = 1 << 20 };
+
+static int buffer_create(hpl_device *device, hpl_memory_kind kind, size_t bytes, hpl_buffer *out)
+{
+    *out = (hpl_buffer){0};
+    const bool pinned = kind == HPL_MEMORY_PINNED;
+    const size_t size = bytes ? bytes : sizeof(double);
+    void *memory = NULL;
+    const cudaError_t error =
+        pinned ? cudaHostAlloc(&memory, size, cudaHostAllocDefault) : cudaMalloc(&memory, size);
+    if (error) {
+        cudaGetLastError(); /* or cuBLAS would take it for the failure of its next launch */
+        return hpl_fail(HPL_NO_RESOURCE, "cannot allocate %.1f MiB of %s memory for %s: %s",
+                        (double)bytes / MIB, pinned ? "pinned" : "device", device->name,
+                        cudaGetErrorString(error));
+    }
+    *out = (hpl_buffer){.handle = memory, .host = pinned ? memory : NULL, .bytes = bytes};
+    return HPL_OK;
+}
+
+static void buffer_destroy(hpl_device *device, hpl_buffer *buffer)
+{
+    (void)device;
+    if (buffer->host)
+        hpl_cuda_check(cudaFreeHost(buffer->handle), "freeing pinned memory");
+    else if (buffer->handle)
+        hpl_cuda_check(cudaFree(buffer->handle), "freeing device memory");
+    *buffer = (hpl_buffer){0};
+}
+
+static int event_create(hpl_device *device, hpl_event **out)
+{
+    (void)device;
+    cudaEvent_t event = NULL;
+    const cudaError_t error = cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
+    *out = error ? NULL : (hpl_event *)event;
+    return hpl_cuda_status(error, "creating a CUDA event");
+}
+
+static void event_destroy(hpl_device *device, hpl_event *event)
+{
+    (void)device;
+    if (event)
+        hpl_cuda_check(cudaEventDestroy((cudaEvent_t)event), "destroying an event");
+}
+
+static void event_record(hpl_device *device, hpl_queue queue, hpl_event *event)
+{
+    cudaStream_t stream = hpl_cuda_of(device)->queues[queue].stream;
+    hpl_cuda_check(cudaEventRecord((cudaEvent_t)event, stream), "recording an event");
+}
+
+static bool event_done(hpl_device *device, hpl_event *event)
+{
+    (void)device;
+    const cudaError_t error = cudaEventQuery((cudaEvent_t)event);
+    if (error == cudaErrorNotReady)
+        return false;
+    hpl_cuda_check(error, "running queued work");
+    return true;
+}
+
+static void queue_wait(hpl_device *device, hpl_queue queue, hpl_event *event)
+{
+    cudaStream_t stream = hpl_cuda_of(device)->queues[queue].stream;
+    hpl_cuda_check(cudaStreamWaitEvent(stream, (cudaEvent_t)event, 0), "queueing a wait");
+}
+
+static void drain(hpl_device *device)
+{
+    hpl_cuda *cuda = hpl_cuda_of(device);
+    for (int i = 0; i < HPL_QUEUES; i++)
+        hpl_cuda_check(cudaStreamSynchronize(cuda->queues[i].stream), "running queued work");
+    hpl_cuda_spans_flush(cuda);
+}
+
+/* The reserve is for kernels that cuBLAS loads on first use, and for the rounding of buffers. */
+static size_t free_memory(hpl_device *device)
+{
+    (void)device;
+    size_t free_bytes = 0;
+    size_t total = 0;
+    hpl_cuda_check(cudaMemGetInfo(&free_bytes, &total), "asking for free memory");
+    const int64_t reserve = hpl_min((int64_t)total / 16, 512L * MIB);
+    return (size_t)hpl_max((int64_t)free_bytes - reserve, 0);
+}
+
+/* Also undoes an open that failed half way, so errors are of no interest. */
+static void close_device(hpl_device *device)
+{
+    hpl_cuda *cuda = hpl_cuda_of(device);
+    for (int i = 0; i < HPL_QUEUES; i++) {
+        hpl_cuda_queue *queue = &cuda->queues[i];
+        if (!queue->stream)
+            continue;
+        cudaStreamSynchronize(queue->stream);
+        hpl_cuda_timeline_destroy(&queue->timeline);
+        if (queue->blas)
+            hpl_cublas.destroy(queue->blas);
+        cudaFree(queue->workspace);
+        cudaStreamDestroy(queue->stream);
+    }
+    cudaGetLastError();
+    free(cuda);
+}
+
+static const hpl_device_ops cuda_ops = {
+    .buffer_create = buffer_create,
+    .event_create = event_create,
+    .buffer_destroy = buffer_destroy,
+    .event_destroy = event_destroy,
+    .record = event_record,
+    .done = event_done,
+    .wait = queue_wait,
+    .drain = drain,
+    .copy = hpl_cuda_copy,
+    .transpose = hpl_cuda_transpose,
+    .generate = hpl_cuda_generate,
+    .move_rows = hpl_cuda_move_rows,
+    .update = hpl_cuda_update,
+    .gemv = hpl_cuda_gemv,
+    .trsv = hpl_cuda_trsv,
+    .free_memory = free_memory,
+    .close = close_device,
+};
+
+/* Asking about a kernel loads it, and so shows whether this card can run it. */
+static int check_kernels(const hpl_gpu *gpu)
+{
+    struct cudaFuncAttributes attributes;
+    const cudaError_t error = cudaFuncGetAttributes(&attributes, (const void *)hpl_move_kernel);
+    if (error != cudaErrorNoKernelImageForDevice && error != cudaErrorInvalidDeviceFunction &&
+        error != cudaErrorUnsupportedPtxVersion && error != cudaErrorJitCompilerNotFound)
+        return hpl_cuda_status(error, "loading the CUDA kernels");
+    int major = 0;
+    int minor = 0;
+    cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, gpu->ordinal);
+    cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, gpu->ordinal);
+    return hpl_fail(HPL_NO_RESOURCE,
+                    "no kernel for this card (%s): configure --with-cuda-arch=%d%d", gpu->name,
+                    major, minor);
+}
+
+/* Every queue has a cuBLAS handle and a workspace of its own, since any of them may transpose. */
+static int queue_create(hpl_cuda_queue *queue, int priority, size_t workspace_bytes)
+{
+    cudaError_t error =
+        cudaStreamCreateWithPriority(&queue->stream, cudaStreamNonBlocking, priority);
+    if (error)
+        return hpl_cuda_status(error, "creating a CUDA stream");
+    error = cudaMalloc(&queue->workspace, workspace_bytes);
+    if (error)
+        return hpl_cuda_status(error, "allocating a workspace for cuBLAS");
+
+    cublasStatus_t status = hpl_cublas.create(&queue->blas);
+    if (!status)
+        status = hpl_cublas.set_stream(queue->blas, queue->stream);
+    if (!status) /* after the stream, since setting that discards the workspace */
+        status = hpl_cublas.set_workspace(queue->blas, queue->workspace, workspace_bytes);
+    if (!status)
+        status = hpl_cublas.set_math_mode(queue->blas, CUBLAS_DEFAULT_MATH);
+    if (status)
+        return hpl_fail(HPL_NO_RESOURCE, "starting cuBLAS: %s", hpl_cublas.status_string(status));
+    return HPL_OK;
+}
+
+static int queues_create(hpl_cuda *cuda, const hpl_gpu *gpu)
+{
+    /* A smaller number is more urgent. However few levels there are, bulk has the last alone. */
+    int least = 0;
+    int most = 0;
+    int status = hpl_cuda_status(cudaDeviceGetStreamPriorityRange(&least, &most),
+                                 "asking for stream priorities");
+    /* cuBLAS asks for 32 MiB on the large cards, and 4 MiB on the others. */
+    const size_t workspace_bytes = (size_t)hpl_min((int64_t)gpu->memory / 1024, 32L * MIB);
+    for (int i = 0; i < HPL_QUEUES && !status; i++) {
+        const int priority =
+            i == HPL_QUEUE_BULK ? least : (int)hpl_max(hpl_min(most + i, least - 1), most);
+        status = queue_create(&cuda->queues[i], priority, workspace_bytes);
+    }
+    return status;
+}
+
+static int start(hpl_cuda *cuda, const hpl_gpu *gpu)
+{
+    int status = hpl_cublas_load();
+    if (!status)
+        status = hpl_cuda_status(cudaSetDevice(gpu->ordinal), cuda->device.name);
+    if (!status)
+        status = check_kernels(gpu);
+    if (!status)
+        status =
+            hpl_cuda_status(cudaDeviceGetAttribute(&cuda->multiprocessors,
+                                                   cudaDevAttrMultiProcessorCount, gpu->ordinal),
+                            "counting multiprocessors");
+    if (!status)
+        status = queues_create(cuda, gpu);
+    return status ? status : hpl_cuda_warm_up(cuda);
+}
+
+int hpl_cuda_open(hpl_device **device, const hpl_gpu *gpu)
+{
+    *device = NULL;
+    hpl_cuda *cuda = calloc(1, sizeof *cuda);
+    if (!cuda)
+        return hpl_fail(HPL_NO_RESOURCE, "out of memory");
+    cuda->device.ops = &cuda_ops;
+    snprintf(cuda->device.name, sizeof cuda->device.name, "cuda:%d %s", gpu->ordinal, gpu->name);
+
+    const int status = start(cuda, gpu);
+    if (status)
+        close_device(&cuda->device);
+    else
+        *device = &cuda->device;
+    return status;
+}

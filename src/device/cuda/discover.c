@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Which GPUs there are, or why there are none. Nothing here creates a context. */
+#include "device/cuda/backend.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int major_of(int version)
+{
+    return version / 1000;
+}
+
+static int minor_of(int version)
+{
+    return version % 1000 / 10;
+}
+
+/* 0 if there is no driver. */
+static int driver_version(void)
+{
+    int version = 0;
+    return cudaDriverGetVersion(&version) == cudaSuccess ? version : 0;
+}
+
+static int explain_no_gpu(cudaError_t error)
+{
+    const int driver = driver_version();
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    if (error == cudaErrorStubLibrary)
+        return hpl_fail(HPL_NO_RESOURCE, "no NVIDIA driver: libcuda is the toolkit's stub");
+    if (error == cudaErrorInsufficientDriver && driver == 0)
+        return hpl_fail(HPL_NO_RESOURCE, "no NVIDIA driver");
+    if (error == cudaErrorInsufficientDriver)
+        return hpl_fail(HPL_NO_RESOURCE,
+                        "NVIDIA driver too old: it runs CUDA %d.%d, and this build needs %d",
+                        major_of(driver), minor_of(driver), major_of(CUDART_VERSION));
+    if (error == cudaErrorNoDevice && visible)
+        return hpl_fail(HPL_NO_RESOURCE, "no CUDA device with CUDA_VISIBLE_DEVICES=\"%s\"",
+                        visible);
+    if (error == cudaErrorNoDevice)
+        return hpl_fail(HPL_NO_RESOURCE, "no CUDA device");
+    return hpl_cuda_status(error, "starting CUDA");
+}
+
+static int describe(hpl_gpu *gpu, int ordinal)
+{
+    struct cudaDeviceProp properties;
+    cudaError_t error = cudaGetDeviceProperties(&properties, ordinal);
+    if (error)
+        return hpl_cuda_status(error, "reading a GPU's properties");
+    *gpu = (hpl_gpu){.ordinal = ordinal, .memory = properties.totalGlobalMem};
+    snprintf(gpu->name, sizeof gpu->name, "%.*s", (int)sizeof gpu->name - 1, properties.name);
+
+    error = cudaDeviceGetPCIBusId(gpu->bus_id, (int)sizeof gpu->bus_id, ordinal);
+    for (char *c = gpu->bus_id; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return hpl_cuda_status(error, "reading a GPU's bus address");
+}
+
+int hpl_cuda_list(hpl_gpu *gpus, int capacity, int *count)
+{
+    *count = 0;
+    int found = 0;
+    const cudaError_t error = cudaGetDeviceCount(&found);
+    if (error || found == 0)
+        return explain_no_gpu(error ? error : cudaErrorNoDevice);
+
+    found = (int)hpl_min(found, capacity);
+    int status = hpl_cublas_load();
+    for (int i = 0; i < found && !status; i++)
+        status = describe(&gpus[i], i);
+    if (!status)
+        *count = found;
+    return status;
+}
+
+const char *hpl_cuda_versions(void)
+{
+    char driver[40] = "";
+    const int version = driver_version();
+    if (version)
+        snprintf(driver, sizeof driver, ", driver %d.%d", major_of(version), minor_of(version));
+
+    char blas[48] = "";
+    int major = 0;
+    int minor = 0;
+    int patch = 0;
+    if (hpl_cublas.property && !hpl_cublas.property(MAJOR_VERSION, &major) &&
+        !hpl_cublas.property(MINOR_VERSION, &minor) && !hpl_cublas.property(PATCH_LEVEL, &patch))
+        snprintf(blas, sizeof blas, ", cuBLAS %d.%d.%d", major, minor, patch);
+
+    static char text[128];
+    snprintf(text, sizeof text, "CUDA runtime %d.%d%s%s", major_of(CUDART_VERSION),
+             minor_of(CUDART_VERSION), driver, blas);
+    return text;
+}

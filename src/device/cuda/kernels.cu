@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Plain C, so that the simulator can compile it for the host. */
+#include "device/cuda/kernels.h"
+
+/* Neighbouring threads write neighbouring columns. Down a column the sequence advances one step for
+ * each row, so a thread jumps only where its run or a block of rows begins. */
+HPL_KERNEL void hpl_generate_kernel(hpl_generate_args args)
+{
+    const int64_t j = (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
+    if (j >= args.cols)
+        return;
+    const hpl_origin origin = args.origin;
+    const int64_t col = hpl_axis_global(origin.cols, origin.col + j);
+    const hpl_jump step = hpl_random_jump(1);
+    const int64_t run = HPL_CUDA_GENERATE_ROWS;
+
+    for (int64_t first = blockIdx.y * run; first < args.rows; first += gridDim.y * run) {
+        uint64_t state = 0;
+        int64_t left_in_block = 0;
+        for (int64_t i = first; i < first + run && i < args.rows; i++) {
+            if (left_in_block == 0) {
+                const int64_t row = hpl_axis_global(origin.rows, origin.row + i);
+                state = hpl_random_state(origin.n, row, col);
+                left_in_block = origin.rows.nb - row % origin.rows.nb;
+            }
+            args.to[i * args.ld + j] = hpl_random_value(state);
+            state = hpl_random_next(step, state);
+            left_in_block--;
+        }
+    }
+}
+
+/* A thread issues all its loads before its first store, to keep the memory busy. */
+HPL_KERNEL void hpl_move_kernel(hpl_move_args args)
+{
+    const int64_t first = (int64_t)blockIdx.x * blockDim.x * HPL_CUDA_MOVE_COLS + threadIdx.x;
+    if (first >= args.cols)
+        return;
+    for (int64_t i = blockIdx.y; i < args.count; i += gridDim.y) {
+        const int64_t from_row = args.moves ? args.moves[2 * i] : i;
+        const int64_t to_row = args.moves ? args.moves[2 * i + 1] : i;
+        const double *from = args.from.first + from_row * args.from.row_stride;
+        double *to = args.to.first + to_row * args.to.row_stride;
+
+        double values[HPL_CUDA_MOVE_COLS];
+        for (int c = 0; c < HPL_CUDA_MOVE_COLS; c++) {
+            const int64_t j = first + (int64_t)c * blockDim.x;
+            values[c] = j < args.cols ? from[j * args.from.col_stride] : 0;
+        }
+        for (int c = 0; c < HPL_CUDA_MOVE_COLS; c++) {
+            const int64_t j = first + (int64_t)c * blockDim.x;
+            if (j < args.cols)
+                to[j * args.to.col_stride] = values[c];
+        }
+    }
+}

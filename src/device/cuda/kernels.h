@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The kernels, as both C and CUDA see them. Each takes one argument, and needs neither barriers nor
+ * shared memory. Any grid height is right; x must cover the columns. */
+#pragma once
+
+#include "base/random.h"
+
+#ifdef __CUDACC__
+#define HPL_KERNEL extern "C" __global__
+#else
+#define HPL_KERNEL
+#endif
+
+enum {
+    HPL_CUDA_THREADS = 256,      /* in a block, all along x */
+    HPL_CUDA_GENERATE_ROWS = 64, /* a thread generates this many rows of one column in a run */
+    HPL_CUDA_MOVE_COLS = 4,      /* a thread moves this many columns of one row */
+};
+
+typedef struct {
+    hpl_origin origin;
+    double *to; /* by rows */
+    int64_t rows, cols, ld;
+} hpl_generate_args;
+
+typedef struct {
+    double *first;
+    int64_t row_stride, col_stride;
+} hpl_strided;
+
+typedef struct {
+    hpl_strided from, to;
+    const int32_t *moves; /* pairs of rows, from and to; NULL moves each row i to row i */
+    int64_t count, cols;
+} hpl_move_args;
+
+HPL_KERNEL void hpl_generate_kernel(hpl_generate_args args);
+HPL_KERNEL void hpl_move_kernel(hpl_move_args args);

@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The operations that fill, copy and rearrange memory. */
+#include "device/cuda/backend.h"
+#include "device/cuda/kernels.h"
+
+enum {
+    MAX_GRID_Y = 65535,
+    /* Copies have no priority: an urgent one waits for the piece that is on the link. */
+    PIECE_DOUBLES = (4 << 20) / sizeof(double),
+};
+
+static void launch(const hpl_cuda_queue *queue, const void *kernel, int64_t threads_x,
+                   int64_t blocks_y, void *args)
+{
+    const dim3 grid = {(unsigned)hpl_ceil_div(threads_x, HPL_CUDA_THREADS),
+                       (unsigned)hpl_min(blocks_y, MAX_GRID_Y), 1};
+    const dim3 block = {HPL_CUDA_THREADS, 1, 1};
+    hpl_cuda_check(cudaLaunchKernel(kernel, grid, block, &args, 0, queue->stream),
+                   "launching a kernel");
+}
+
+void hpl_cuda_generate(hpl_device *device, hpl_queue queue, hpl_origin origin, hpl_view to)
+{
+    assert(to.layout == HPL_BY_ROWS);
+    hpl_generate_args args = {origin, hpl_cuda_address(to), to.rows, to.cols, to.ld};
+    launch(&hpl_cuda_of(device)->queues[queue], (const void *)hpl_generate_kernel, to.cols,
+           hpl_ceil_div(to.rows, HPL_CUDA_GENERATE_ROWS), &args);
+}
+
+static hpl_strided strided(hpl_view a)
+{
+    return (hpl_strided){hpl_cuda_address(a), hpl_row_stride(a), hpl_col_stride(a)};
+}
+
+static void move(const hpl_cuda_queue *queue, hpl_view from, hpl_view to, const int32_t *moves,
+                 int64_t count)
+{
+    hpl_move_args args = {strided(from), strided(to), moves, count, to.cols};
+    launch(queue, (const void *)hpl_move_kernel, hpl_ceil_div(to.cols, HPL_CUDA_MOVE_COLS), count,
+           &args);
+}
+
+void hpl_cuda_launch_moves(hpl_cuda *cuda, hpl_queue queue, hpl_view from, hpl_view to,
+                           hpl_view moves)
+{
+    if (!hpl_view_empty(moves))
+        move(&cuda->queues[queue], from, to, (const int32_t *)hpl_cuda_address(moves), moves.cols);
+}
+
+/* Within the device a kernel copies, since only kernels have their queue's priority. */
+void hpl_cuda_launch_copy(hpl_cuda *cuda, hpl_queue queue, hpl_view from, hpl_view to)
+{
+    from = hpl_view_transposed(hpl_cuda_stored(from));
+    to = hpl_view_transposed(hpl_cuda_stored(to));
+    if (!hpl_view_empty(to))
+        move(&cuda->queues[queue], from, to, NULL, to.rows);
+}
+
+void hpl_cuda_move_rows(hpl_device *device, hpl_queue queue, hpl_view from, hpl_view to,
+                        hpl_view moves)
+{
+    hpl_cuda *cuda = hpl_cuda_of(device);
+    hpl_cuda_span_start(cuda, queue);
+    hpl_cuda_launch_moves(cuda, queue, from, to, moves);
+    hpl_cuda_span_end(cuda, queue, HPL_PHASE_EXCHANGE);
+}
+
+/* Both are stored by columns. */
+static void transfer(cudaStream_t stream, hpl_view from, hpl_view to)
+{
+    const size_t element = sizeof(double);
+    const size_t width = (size_t)to.rows * element;
+    void *target = hpl_cuda_address(to);
+    const void *source = hpl_cuda_address(from);
+    cudaError_t error;
+    if (to.cols == 1 || (from.ld == from.rows && to.ld == to.rows))
+        error = cudaMemcpyAsync(target, source, width * (size_t)to.cols, cudaMemcpyDefault, stream);
+    else
+        error =
+            cudaMemcpy2DAsync(target, (size_t)to.ld * element, source, (size_t)from.ld * element,
+                              width, (size_t)to.cols, cudaMemcpyDefault, stream);
+    hpl_cuda_check(error, "queueing a copy");
+}
+
+/* A piece is some whole columns, or part of one long column. */
+static void transfer_in_pieces(cudaStream_t stream, hpl_view from, hpl_view to)
+{
+    const int64_t piece =
+        hpl_max(PIECE_DOUBLES, hpl_ceil_div(to.rows * to.cols, HPL_CUDA_MAX_PIECES));
+    const int64_t cols = hpl_ceil_div(piece, to.rows);
+    for (int64_t j = 0; j < to.cols; j += cols) {
+        for (int64_t i = 0; i < to.rows; i += piece) {
+            const int64_t m = hpl_min(piece, to.rows - i);
+            const int64_t n = hpl_min(cols, to.cols - j);
+            transfer(stream, hpl_view_block(from, i, j, m, n), hpl_view_block(to, i, j, m, n));
+        }
+    }
+}
+
+void hpl_cuda_copy(hpl_device *device, hpl_queue queue, hpl_view from, hpl_view to)
+{
+    hpl_cuda *cuda = hpl_cuda_of(device);
+    cudaStream_t stream = cuda->queues[queue].stream;
+    hpl_cuda_span_start(cuda, queue);
+    if (!from.buffer->host && !to.buffer->host)
+        hpl_cuda_launch_copy(cuda, queue, from, to);
+    else if (queue == HPL_QUEUE_URGENT)
+        transfer(stream, hpl_cuda_stored(from), hpl_cuda_stored(to));
+    else
+        transfer_in_pieces(stream, hpl_cuda_stored(from), hpl_cuda_stored(to));
+    hpl_cuda_span_end(cuda, queue, HPL_PHASE_COPY);
+}
+
+void hpl_cuda_transpose(hpl_device *device, hpl_queue queue, hpl_view from, hpl_view to)
+{
+    hpl_cuda *cuda = hpl_cuda_of(device);
+    const double one = 1;
+    const double zero = 0;
+    from = hpl_cuda_stored(from);
+    to = hpl_cuda_stored(to);
+    double *target = hpl_cuda_address(to);
+    hpl_cuda_span_start(cuda, queue);
+    /* to = from' + 0 to: geam's in-place form, which does not read a term whose factor is 0. */
+    hpl_cublas_check(hpl_cublas.geam(cuda->queues[queue].blas, CUBLAS_OP_T, CUBLAS_OP_N,
+                                     (int)to.rows, (int)to.cols, &one, hpl_cuda_address(from),
+                                     (int)from.ld, &zero, target, (int)to.ld, target, (int)to.ld),
+                     "geam");
+    hpl_cuda_span_end(cuda, queue, HPL_PHASE_COPY);
+}

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* c -= a b, cut into launches that suit the card. Sizes here are those of c stored by columns. */
+#include "device/cuda/backend.h"
+
+#include <math.h>
+
+enum {
+    /* A thread block of a large DGEMM is taken to compute a square of this side, and a wave is one
+     * block on each multiprocessor. Smaller tiles that divide it give whole waves too. */
+    TILE = 128,
+    MIN_WAVES = 4, /* in a piece, so that its launch and its last wave stay a small part of it */
+};
+
+typedef struct {
+    hpl_view a, b, c;
+} product;
+
+static product part(product p, int64_t i, int64_t j, int64_t rows, int64_t cols)
+{
+    return (product){hpl_view_rows(p.a, i, rows), hpl_view_cols(p.b, j, cols),
+                     hpl_view_block(p.c, i, j, rows, cols)};
+}
+
+static cublasOperation_t operation(hpl_view a)
+{
+    return a.layout == HPL_BY_COLS ? CUBLAS_OP_N : CUBLAS_OP_T;
+}
+
+static void gemm(cublasHandle_t blas, product p)
+{
+    const double one = 1;
+    const double minus_one = -1;
+    if (hpl_view_empty(p.c))
+        return;
+    hpl_cublas_check(hpl_cublas.gemm(blas, operation(p.a), operation(p.b), (int)p.c.rows,
+                                     (int)p.c.cols, (int)p.a.cols, &minus_one,
+                                     hpl_cuda_address(p.a), (int)hpl_cuda_stored(p.a).ld,
+                                     hpl_cuda_address(p.b), (int)hpl_cuda_stored(p.b).ld, &one,
+                                     hpl_cuda_address(p.c), (int)hpl_cuda_stored(p.c).ld),
+                     "gemm");
+}
+
+/* How many tiles wide to cut a band of `height` tiles: near `tiles` in a piece, with the least part
+ * of a wave left empty. */
+static int64_t piece_width(int64_t height, int64_t tiles, int64_t wave)
+{
+    const int64_t first = hpl_ceil_div(tiles, height);
+    int64_t best = first;
+    double best_fill = 0;
+    for (int64_t width = first; width <= first + first / 2; width++) {
+        const double fill = (double)(height * width) / (double)hpl_round_up(height * width, wave);
+        if (fill > best_fill) {
+            best = width;
+            best_fill = fill;
+        }
+    }
+    return best;
+}
+
+/* In a band as many tiles high as a wave has, any width makes whole waves. */
+static void gemm_in_pieces(const hpl_cuda *cuda, cublasHandle_t blas, product p)
+{
+    const int64_t wave = cuda->multiprocessors;
+    const int64_t all = hpl_ceil_div(p.c.rows, TILE) * hpl_ceil_div(p.c.cols, TILE);
+    const double wanted = cuda->piece_flops / (2.0 * TILE * TILE * (double)p.a.cols);
+    const int64_t least = hpl_max(MIN_WAVES * wave, hpl_ceil_div(all, HPL_CUDA_MAX_PIECES));
+    const int64_t tiles = hpl_max((int64_t)fmin(wanted, (double)all), least);
+    if (tiles >= all) {
+        gemm(blas, p);
+        return;
+    }
+    for (int64_t i = 0; i < p.c.rows; i += wave * TILE) {
+        const int64_t rows = hpl_min(wave * TILE, p.c.rows - i);
+        const int64_t cols = piece_width(hpl_ceil_div(rows, TILE), tiles, wave) * TILE;
+        for (int64_t j = 0; j < p.c.cols; j += cols)
+            gemm(blas, part(p, i, j, rows, hpl_min(cols, p.c.cols - j)));
+    }
+}
+
+/* The fastest kernels need even extents, and b makes the width of [A|b] odd. */
+static int64_t even_part(int64_t extent)
+{
+    return extent > TILE ? extent - extent % 2 : extent;
+}
+
+void hpl_cuda_multiply(hpl_cuda *cuda, hpl_queue queue, hpl_view a, hpl_view b, hpl_view c)
+{
+    if (hpl_view_empty(c) || a.cols == 0)
+        return;
+    product p = {a, b, c};
+    if (c.layout == HPL_BY_ROWS)
+        p = (product){hpl_view_transposed(b), hpl_view_transposed(a), hpl_view_transposed(c)};
+
+    cublasHandle_t blas = cuda->queues[queue].blas;
+    const int64_t rows = even_part(p.c.rows);
+    const int64_t cols = even_part(p.c.cols);
+    if (queue == HPL_QUEUE_BULK)
+        gemm_in_pieces(cuda, blas, part(p, 0, 0, rows, cols));
+    else
+        gemm(blas, part(p, 0, 0, rows, cols));
+    gemm(blas, part(p, rows, 0, p.c.rows - rows, cols));
+    gemm(blas, part(p, 0, cols, p.c.rows, p.c.cols - cols));
+}

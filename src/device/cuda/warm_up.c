@@ -1,0 +1,244 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Before any clock starts: has the kernels loaded, measures the card, and picks the length of the
+ * bulk update's pieces. */
+#include "device/cuda/backend.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MIN_ORDER = 128,
+    MAX_ORDER = 16384,
+    MAX_DEPTH = 1024,
+    MEMORY_SHARE = 16, /* of what is free; other ranks may be warming up on this card too */
+    MAX_PINNED_BYTES = 16 << 20,
+};
+
+static const double long_enough_s = 3e-3; /* a product that can be timed, and can be in the way */
+static const double longest_piece_s = 10e-3;
+static const double wanted_latency_s = 0.5e-3;
+
+typedef struct {
+    hpl_cuda *cuda;
+    hpl_device *device;
+    hpl_buffer memory, pinned;
+    int64_t n, k; /* the present problem: a matrix of order n + k, and a panel of k columns */
+    hpl_view matrix, panel, scratch, moves;
+} bench;
+
+static int64_t depth_for(int64_t n)
+{
+    return hpl_min(n, MAX_DEPTH) / (n < 2L * MAX_DEPTH ? 2 : 1);
+}
+
+static size_t bytes_for(int64_t n)
+{
+    const int64_t k = depth_for(n);
+    return (size_t)((n + k + HPL_SCRATCH_PAD) * (n + 3 * k + 1)) * sizeof(double);
+}
+
+static void lay_out(bench *b, int64_t n)
+{
+    const int64_t k = depth_for(n);
+    const int64_t ld = n + k + HPL_SCRATCH_PAD;
+    b->n = n;
+    b->k = k;
+    b->matrix = (hpl_view){&b->memory, 0, n + k, n + k, ld, HPL_BY_ROWS};
+    b->panel = (hpl_view){&b->memory, (n + k) * ld, n + k, k, ld, HPL_BY_COLS};
+    b->scratch = (hpl_view){&b->memory, (n + 2 * k) * ld, k, n + k, ld, HPL_BY_ROWS};
+    b->moves = (hpl_view){&b->memory, (n + 3 * k) * ld, 1, k, k, HPL_BY_ROWS};
+}
+
+static hpl_view line(const hpl_buffer *buffer, int64_t offset, int64_t length)
+{
+    return (hpl_view){buffer, offset, 1, length, length, HPL_BY_ROWS};
+}
+
+/* Random operands, since zeros draw less power and would flatter the rate. */
+static void fill(bench *b, hpl_queue queue)
+{
+    const hpl_axis axis = {b->k, 1, 0};
+    const hpl_origin origin = {b->n + b->k, axis, axis, 0, 0};
+    hpl_generate(b->device, queue, origin, b->matrix);
+    hpl_copy(b->device, queue, hpl_view_cols(b->matrix, 0, b->k), b->panel);
+}
+
+static hpl_update step(const bench *b, int64_t k, hpl_view columns)
+{
+    return (hpl_update){
+        .l11 = hpl_view_block(b->panel, 0, 0, k, k),
+        .l21 = hpl_view_block(b->panel, k, 0, b->panel.rows - k, k),
+        .top = hpl_view_rows(columns, 0, k),
+        .c = hpl_view_rows(columns, k, columns.rows - k),
+    };
+}
+
+/* cuBLAS picks a kernel by shape and loads it on first use, so this goes through the solver's. */
+static void exercise(bench *b, hpl_queue queue)
+{
+    hpl_device *device = b->device;
+    hpl_move *moves = (hpl_move *)b->pinned.host;
+    for (int32_t i = 0; i < b->k; i++)
+        moves[i] = (hpl_move){i, i};
+    hpl_copy(device, queue, line(&b->pinned, 0, b->k), b->moves);
+    fill(b, queue);
+
+    const int64_t width = (queue == HPL_QUEUE_BULK ? b->n : b->k) - 1;
+    hpl_update trailing = step(b, b->k, hpl_view_cols(b->matrix, b->k, width));
+    trailing.source = trailing.top;
+    trailing.to_u = b->moves;
+    trailing.scratch = hpl_view_cols(b->scratch, 0, width);
+    hpl_apply(device, queue, &trailing);
+
+    for (int64_t k = 16; 2 * k <= b->k; k *= 2) {
+        const hpl_update inner = step(b, k, hpl_view_cols(b->panel, k, k));
+        hpl_apply(device, queue, &inner);
+    }
+    const hpl_view x = hpl_view_block(b->scratch, 0, 0, 1, b->k);
+    hpl_trsv(device, queue, hpl_view_block(b->matrix, 0, 0, b->k, b->k), x);
+    hpl_gemv(device, queue, hpl_view_cols(b->matrix, 0, b->k), x, hpl_view_rows(b->scratch, 1, 1));
+    hpl_device_drain(device);
+}
+
+static void start_product(bench *b)
+{
+    const hpl_update update = step(b, b->k, hpl_view_cols(b->matrix, b->k, b->n));
+    hpl_cuda_multiply(b->cuda, HPL_QUEUE_BULK, update.l21, update.top, update.c);
+}
+
+static double time_product(bench *b)
+{
+    fill(b, HPL_QUEUE_BULK);
+    hpl_device_drain(b->device);
+    const double start = hpl_now();
+    start_product(b);
+    hpl_device_drain(b->device);
+    return hpl_now() - start;
+}
+
+/* Grows the problem until its product takes long enough, and returns how long that is. */
+static double measure_gemm(bench *b)
+{
+    double seconds = 0;
+    for (int64_t n = MIN_ORDER; seconds < long_enough_s && bytes_for(n) <= b->memory.bytes;
+         n *= 2) {
+        lay_out(b, n);
+        exercise(b, HPL_QUEUE_URGENT);
+        exercise(b, HPL_QUEUE_BULK);
+        seconds = time_product(b);
+    }
+    seconds = fmin(seconds, time_product(b));
+    b->device->rates.gemm_flops = 2.0 * (double)(b->n * b->n * b->k) / seconds;
+    return seconds;
+}
+
+static double time_on_urgent_queue(bench *b, hpl_view first_from, hpl_view first_to,
+                                   hpl_view then_to)
+{
+    const double start = hpl_now();
+    hpl_copy(b->device, HPL_QUEUE_URGENT, first_from, first_to);
+    hpl_copy(b->device, HPL_QUEUE_URGENT, first_to, then_to);
+    hpl_cuda_check(cudaStreamSynchronize(b->cuda->queues[HPL_QUEUE_URGENT].stream), "warming up");
+    return hpl_now() - start;
+}
+
+static void measure_link(bench *b)
+{
+    const int64_t length = (int64_t)(b->pinned.bytes / sizeof(double));
+    const hpl_view there = line(&b->memory, 0, length);
+    const hpl_view here = line(&b->pinned, 0, length);
+    double seconds = INFINITY;
+    for (int i = 0; i < 2; i++)
+        seconds = fmin(seconds, time_on_urgent_queue(b, there, here, there));
+    b->device->rates.link_bytes = 2.0 * (double)b->pinned.bytes / seconds;
+}
+
+/* The slower of two probes, since the first may slip in before the product has begun; and the
+ * better of two trials, since the host may have been held up. */
+static double measure_latency(bench *b)
+{
+    const hpl_view from = hpl_view_block(b->scratch, 0, 0, 1, b->k);
+    const hpl_view to = hpl_view_block(b->scratch, 1, 0, 1, b->k);
+    double best = INFINITY;
+    for (int trial = 0; trial < 2; trial++) {
+        double worst = 0;
+        start_product(b);
+        for (int probe = 0; probe < 2; probe++)
+            worst = fmax(worst, time_on_urgent_queue(b, from, to, line(&b->pinned, 0, b->k)));
+        hpl_device_drain(b->device);
+        best = fmin(best, worst);
+    }
+    return best;
+}
+
+static double try_pieces(bench *b, double piece_s)
+{
+    b->cuda->piece_flops = piece_s * b->device->rates.gemm_flops;
+    return measure_latency(b);
+}
+
+/* Where urgent work gets in beside a running kernel, pieces can be long. Where it waits for the
+ * kernel's end they are shortened in proportion, provided that this proves to help. */
+static void choose_pieces(bench *b, double product_s, double forced_s)
+{
+    double *latency_s = &b->device->rates.latency_s;
+    *latency_s = try_pieces(b, forced_s > 0 ? forced_s : longest_piece_s);
+    if (forced_s > 0 || *latency_s <= wanted_latency_s)
+        return;
+    const double long_flops = b->cuda->piece_flops;
+    const double shorter_s = fmin(product_s, longest_piece_s) * wanted_latency_s / *latency_s;
+    const double with_shorter_s = try_pieces(b, shorter_s);
+    if (with_shorter_s < 0.75 * *latency_s)
+        *latency_s = with_shorter_s;
+    else
+        b->cuda->piece_flops = long_flops;
+}
+
+/* Sets *seconds to 0 if the variable is unset or empty. */
+static int read_forced_piece(double *seconds)
+{
+    const char *text = getenv("HPL_CUDA_PIECE_MS");
+    *seconds = 0;
+    if (!text || !*text)
+        return HPL_OK;
+    char *end = NULL;
+    *seconds = 1e-3 * strtod(text, &end);
+    if (*end || !isfinite(*seconds) || *seconds <= 0)
+        return hpl_fail(HPL_BAD_INPUT,
+                        "HPL_CUDA_PIECE_MS is \"%s\"; expected a positive number of milliseconds",
+                        text);
+    return HPL_OK;
+}
+
+static int allocate(bench *b)
+{
+    const hpl_device_ops *ops = b->device->ops;
+    const size_t budget = ops->free_memory(b->device) / MEMORY_SHARE;
+    int64_t n = MAX_ORDER;
+    while (n > MIN_ORDER && bytes_for(n) > budget)
+        n /= 2;
+    const size_t pinned_bytes = (size_t)hpl_min((int64_t)bytes_for(n), MAX_PINNED_BYTES);
+    const int status = ops->buffer_create(b->device, HPL_MEMORY_DEVICE, bytes_for(n), &b->memory);
+    return status ? status
+                  : ops->buffer_create(b->device, HPL_MEMORY_PINNED, pinned_bytes, &b->pinned);
+}
+
+int hpl_cuda_warm_up(hpl_cuda *cuda)
+{
+    bench b = {.cuda = cuda, .device = &cuda->device};
+    double forced_s = 0;
+    int status = read_forced_piece(&forced_s);
+    if (!status)
+        status = allocate(&b);
+    if (!status) {
+        cuda->piece_flops = INFINITY;
+        const double product_s = measure_gemm(&b);
+        choose_pieces(&b, product_s, forced_s);
+        measure_link(&b);
+    }
+    b.device->ops->buffer_destroy(b.device, &b.pinned);
+    b.device->ops->buffer_destroy(b.device, &b.memory);
+    return status;
+}
