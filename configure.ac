@@ -30,7 +30,7 @@ PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.1], [],
   [AC_MSG_ERROR([hwloc 2.1 or later not found; install libhwloc-dev, or set PKG_CONFIG_PATH])])
 PKG_CHECK_MODULES([JANSSON], [jansson], [],
   [AC_MSG_ERROR([Jansson not found; install libjansson-dev, or set PKG_CONFIG_PATH])])
-m4_ifdef([HPL_CUDA], [HPL_CUDA])
+HPL_CUDA
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [hpl_tests_summary=yes],
   [hpl_tests_summary="no (make check needs cmocka; install libcmocka-dev)"])
