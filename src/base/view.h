@@ -24,6 +24,11 @@ typedef struct {
     hpl_layout layout;
 } hpl_view;
 
+/* A list of row moves lives in device memory as a view of one row, a move in each element. */
+typedef struct {
+    int32_t from, to;
+} hpl_move;
+
 static inline int64_t hpl_row_stride(hpl_view a)
 {
     return a.layout == HPL_BY_ROWS ? a.ld : 1;
@@ -69,6 +74,14 @@ static inline hpl_view hpl_view_transposed(hpl_view a)
 {
     const hpl_layout other = a.layout == HPL_BY_ROWS ? HPL_BY_COLS : HPL_BY_ROWS;
     return (hpl_view){a.buffer, a.offset, a.cols, a.rows, a.ld, other};
+}
+
+/* A matrix in the memory of `vector`, a view of one row. */
+static inline hpl_view hpl_view_shaped(hpl_view vector, int64_t rows, int64_t cols, int64_t ld,
+                                       hpl_layout layout)
+{
+    assert(ld * (layout == HPL_BY_ROWS ? rows : cols) <= vector.cols);
+    return (hpl_view){vector.buffer, vector.offset, rows, cols, ld, layout};
 }
 
 /* The address of element (i, j), in a buffer that the host can read. */

@@ -29,11 +29,6 @@ typedef enum {
 typedef struct hpl_device hpl_device;
 typedef struct hpl_event hpl_event;
 
-/* A list of row moves lives in device memory as a view of one row, a move in each element. */
-typedef struct {
-    int32_t from, to;
-} hpl_move;
-
 /* One step of the elimination, applied to n columns:
  *
  *     U[to] = source[from]   for each move of to_u

@@ -1,0 +1,194 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "device/cpu/jobs.h"
+
+#include "base/arith.h"
+
+#include <cblas.h>
+#include <string.h>
+
+/* Elements in a tile of work that is bound by memory: some hundred microseconds' worth. */
+enum { LONG_TILE = 1 << 17, SHORT_TILE = 1 << 12 };
+
+/* A stage that hands out whole rows, each `length` elements long. */
+static hpl_cpu_stage by_rows(hpl_cpu_run *run, hpl_phase phase, int64_t rows, int64_t length)
+{
+    const int64_t unit = hpl_round_up(hpl_ceil_div(SHORT_TILE, length), 8);
+    const hpl_tile largest = {.m = hpl_round_up(hpl_ceil_div(LONG_TILE, length), unit),
+                              .n = length};
+    return (hpl_cpu_stage){run, phase, rows, length, unit, largest};
+}
+
+static hpl_view rows_contiguous(hpl_view a)
+{
+    return a.layout == HPL_BY_ROWS ? a : hpl_view_transposed(a);
+}
+
+static const hpl_move *moves_of(hpl_view list)
+{
+    return list.cols > 0 ? (const hpl_move *)hpl_view_at(list, 0, 0) : NULL;
+}
+
+static double *address_of(hpl_view a)
+{
+    return hpl_view_empty(a) ? NULL : hpl_view_at(a, 0, 0);
+}
+
+static void copy_tile(const hpl_cpu_job *job, const hpl_cpu_turn *turn)
+{
+    for (int64_t i = turn->i; i < turn->i + turn->m; i++)
+        memcpy(hpl_view_at(job->b, i, 0), hpl_view_at(job->a, i, 0),
+               (size_t)turn->n * sizeof(double));
+}
+
+hpl_cpu_job hpl_cpu_copy(hpl_view from, hpl_view to)
+{
+    hpl_cpu_job job = {.a = rows_contiguous(from), .b = rows_contiguous(to)};
+    job.stages[0] = by_rows(copy_tile, HPL_PHASE_COPY, job.a.rows, job.a.cols);
+    return job;
+}
+
+static void transpose_tile(const hpl_cpu_job *job, const hpl_cpu_turn *turn)
+{
+    job->kernels->transpose(turn->m, turn->n, hpl_view_at(job->a, turn->i, 0), job->a.ld,
+                            hpl_view_at(job->b, turn->i, 0), job->b.ld);
+}
+
+hpl_cpu_job hpl_cpu_transpose(const hpl_kernels *kernels, hpl_view from, hpl_view to)
+{
+    hpl_cpu_job job = {.kernels = kernels, .a = rows_contiguous(from)};
+    job.b = hpl_view_transposed(rows_contiguous(to));
+    job.stages[0] = by_rows(transpose_tile, HPL_PHASE_COPY, job.a.rows, job.a.cols);
+    return job;
+}
+
+static void generate_tile(const hpl_cpu_job *job, const hpl_cpu_turn *turn)
+{
+    hpl_origin origin = job->origin;
+    origin.row += turn->i;
+    origin.col += turn->j;
+    hpl_random_fill(origin, turn->m, turn->n, hpl_view_at(job->a, turn->i, turn->j), job->a.ld);
+}
+
+hpl_cpu_job hpl_cpu_generate(hpl_origin origin, hpl_view to)
+{
+    const hpl_tile largest = {.m = 128, .n = 4096};
+    return (hpl_cpu_job){.stages = {{generate_tile, HPL_PHASE_COPY, to.rows, to.cols, 32, largest}},
+                         .a = to,
+                         .origin = origin};
+}
+
+static void move_tile(const hpl_cpu_job *job, const hpl_cpu_turn *turn)
+{
+    const int64_t from_stride = hpl_col_stride(job->a);
+    const int64_t to_stride = hpl_col_stride(job->b);
+    const hpl_move *moves = moves_of(job->c);
+    for (int64_t i = turn->i; i < turn->i + turn->m; i++) {
+        const double *from = hpl_view_at(job->a, moves[i].from, 0);
+        double *to = hpl_view_at(job->b, moves[i].to, 0);
+        if (from_stride == 1 && to_stride == 1)
+            memcpy(to, from, (size_t)turn->n * sizeof(double));
+        else
+            for (int64_t j = 0; j < turn->n; j++)
+                to[j * to_stride] = from[j * from_stride];
+    }
+}
+
+hpl_cpu_job hpl_cpu_move_rows(hpl_view from, hpl_view to, hpl_view moves)
+{
+    const hpl_cpu_stage stage = by_rows(move_tile, HPL_PHASE_EXCHANGE, moves.cols, from.cols);
+    return (hpl_cpu_job){.stages = {stage}, .a = from, .b = to, .c = moves};
+}
+
+/* In a solving stage the rows that threads claim are U's columns. */
+static void solve_tile(const hpl_cpu_job *job, const hpl_cpu_turn *turn)
+{
+    job->kernels->solve(&job->step, turn->i, turn->m, turn->work);
+}
+
+static void multiply_tile(const hpl_cpu_job *job, const hpl_cpu_turn *turn)
+{
+    job->kernels->multiply(&job->step, (hpl_tile){turn->i, turn->m, turn->j, turn->n}, turn->again,
+                           turn->work);
+}
+
+static void solve_in_panel_tile(const hpl_cpu_job *job, const hpl_cpu_turn *turn)
+{
+    const hpl_step *step = &job->step;
+    hpl_solve_lower(step->k, turn->m, step->l11, step->ld_l11, step->top + turn->i * step->ld_top,
+                    step->ld_top);
+}
+
+static void multiply_in_panel_tile(const hpl_cpu_job *job, const hpl_cpu_turn *turn)
+{
+    const hpl_step *step = &job->step;
+    job->kernels->panel_gemm(turn->m, turn->n, step->k, step->l21 + turn->i, step->ld_l21,
+                             step->top + turn->j * step->ld_top, step->ld_top,
+                             step->c + turn->j * step->ld_c + turn->i, step->ld_c);
+}
+
+static hpl_step step_of(const hpl_update *update)
+{
+    return (hpl_step){
+        .k = update->l11.rows,
+        .displaced = update->to_c.cols,
+        .l11 = address_of(update->l11),
+        .l21 = address_of(update->l21),
+        .source = address_of(update->source),
+        .top = address_of(update->top),
+        .c = address_of(update->c),
+        .u = address_of(update->scratch),
+        .ld_l11 = update->l11.ld,
+        .ld_l21 = update->l21.ld,
+        .ld_source = update->source.ld,
+        .ld_top = update->top.ld,
+        .ld_c = update->c.ld,
+        .ld_u = update->scratch.ld,
+        .to_u = moves_of(update->to_u),
+        .to_c = moves_of(update->to_c),
+    };
+}
+
+hpl_cpu_job hpl_cpu_update(const hpl_kernels *kernels, const hpl_update *update)
+{
+    hpl_cpu_job job = {.kernels = kernels, .step = step_of(update)};
+    const int64_t m = update->c.rows;
+    const int64_t n = update->c.cols;
+    if (update->c.layout == HPL_BY_COLS) {
+        job.stages[0] =
+            (hpl_cpu_stage){solve_in_panel_tile, HPL_PHASE_TRSM, n, 1, 16, {.m = 128, .n = 1}};
+        job.stages[1] =
+            (hpl_cpu_stage){multiply_in_panel_tile, HPL_PHASE_GEMM, m, n, 48, {.m = 960, .n = 128}};
+    } else {
+        const hpl_tile largest = kernels->largest(job.step.k);
+        job.stages[0] = (hpl_cpu_stage){solve_tile, HPL_PHASE_TRSM,      n,
+                                        1,          4 * kernels->unit.n, {.m = largest.n, .n = 1}};
+        job.stages[1] =
+            (hpl_cpu_stage){multiply_tile, HPL_PHASE_GEMM, m, n, 4 * kernels->unit.m, largest};
+    }
+    return job;
+}
+
+static void gemv_tile(const hpl_cpu_job *job, const hpl_cpu_turn *turn)
+{
+    cblas_dgemv(CblasRowMajor, CblasNoTrans, (int)turn->m, (int)turn->n, -1,
+                hpl_view_at(job->a, turn->i, 0), (int)job->a.ld, address_of(job->b), 1, 1,
+                hpl_view_at(job->c, 0, turn->i), 1);
+}
+
+hpl_cpu_job hpl_cpu_gemv(hpl_view a, hpl_view x, hpl_view y)
+{
+    const hpl_cpu_stage stage = by_rows(gemv_tile, HPL_PHASE_BACK_SOLVE, a.rows, a.cols);
+    return (hpl_cpu_job){.stages = {stage}, .a = a, .b = x, .c = y};
+}
+
+static void trsv_tile(const hpl_cpu_job *job, const hpl_cpu_turn *turn)
+{
+    cblas_dtrsv(CblasRowMajor, CblasUpper, CblasNoTrans, CblasNonUnit, (int)turn->n,
+                address_of(job->a), (int)job->a.ld, address_of(job->b), 1);
+}
+
+hpl_cpu_job hpl_cpu_trsv(hpl_view u, hpl_view x)
+{
+    const hpl_cpu_stage stage = by_rows(trsv_tile, HPL_PHASE_BACK_SOLVE, 1, x.cols);
+    return (hpl_cpu_job){.stages = {stage}, .a = u, .b = x};
+}

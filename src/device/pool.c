@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "device/pool.h"
+
+#include "base/arith.h"
+#include "base/error.h"
+
+#include <stdlib.h>
+
+/* Holds one of the three. */
+struct hpl_pool_item {
+    hpl_buffer buffer;
+    hpl_event *event;
+    void *array;
+    hpl_pool_item *next;
+};
+
+static void *zeroed(hpl_pool *pool, size_t count, size_t size)
+{
+    void *memory = calloc(count, size);
+    if (!memory)
+        pool->status =
+            hpl_fail(HPL_NO_RESOURCE, "cannot allocate %zu bytes of host memory", count * size);
+    return memory;
+}
+
+/* NULL if nothing is to be allocated. */
+static hpl_pool_item *add_item(hpl_pool *pool)
+{
+    hpl_pool_item *item = hpl_pool_is_real(pool) ? zeroed(pool, 1, sizeof *item) : NULL;
+    if (item) {
+        item->next = pool->items;
+        pool->items = item;
+    }
+    return item;
+}
+
+static hpl_view add_vector(hpl_pool *pool, hpl_memory_kind kind, int64_t length)
+{
+    const int64_t allocated = hpl_max(length, 1);
+    const bool host = pool->on_host || kind == HPL_MEMORY_PINNED;
+    *(host ? &pool->host_bytes : &pool->device_bytes) += (double)allocated * sizeof(double);
+
+    hpl_pool_item *item = add_item(pool);
+    if (item && allocated > PTRDIFF_MAX / (int64_t)sizeof(double))
+        pool->status = hpl_fail(HPL_NO_RESOURCE, "a buffer would exceed the address space");
+    else if (item)
+        pool->status = pool->device->ops->buffer_create(
+            pool->device, kind, (size_t)allocated * sizeof(double), &item->buffer);
+    return (hpl_view){item ? &item->buffer : NULL, 0, 1, length, allocated, HPL_BY_ROWS};
+}
+
+hpl_view hpl_pool_vector(hpl_pool *pool, int64_t length)
+{
+    return add_vector(pool, HPL_MEMORY_DEVICE, length);
+}
+
+hpl_staged hpl_pool_staged(hpl_pool *pool, int64_t length)
+{
+    const hpl_view device = add_vector(pool, HPL_MEMORY_DEVICE, length);
+    return (hpl_staged){device,
+                        pool->on_host ? device : add_vector(pool, HPL_MEMORY_PINNED, length)};
+}
+
+hpl_event *hpl_pool_event(hpl_pool *pool)
+{
+    hpl_pool_item *item = add_item(pool);
+    if (!item)
+        return NULL;
+    pool->status = pool->device->ops->event_create(pool->device, &item->event);
+    return item->event;
+}
+
+void *hpl_pool_array(hpl_pool *pool, int64_t count, size_t size)
+{
+    pool->host_bytes += (double)count * (double)size;
+    hpl_pool_item *item = add_item(pool);
+    if (!item)
+        return NULL;
+    item->array = zeroed(pool, (size_t)hpl_max(count, 1), size);
+    return item->array;
+}
+
+void hpl_pool_destroy(hpl_pool *pool)
+{
+    if (pool->items)
+        hpl_device_drain(pool->device);
+    while (pool->items) {
+        hpl_pool_item *item = pool->items;
+        pool->items = item->next;
+        if (item->buffer.handle)
+            pool->device->ops->buffer_destroy(pool->device, &item->buffer);
+        if (item->event)
+            pool->device->ops->event_destroy(pool->device, item->event);
+        free(item->array);
+        free(item);
+    }
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "grid/grid.h"
+
+#include "base/error.h"
+
+#include <stdio.h>
+
+hpl_place hpl_grid_place(int p, int q, bool column_major, int rank)
+{
+    if (column_major)
+        return (hpl_place){p, q, rank % p, rank / p};
+    return (hpl_place){p, q, rank / q, rank % q};
+}
+
+void hpl_grid_create(hpl_grid *grid, MPI_Comm parent, int p, int q, bool column_major)
+{
+    int rank;
+    MPI_Comm_rank(parent, &rank);
+    *grid = (hpl_grid){.member = rank < p * q};
+    MPI_Comm_split(parent, grid->member ? 0 : MPI_UNDEFINED, rank, &grid->all);
+    if (!grid->member)
+        return;
+    grid->place = hpl_grid_place(p, q, column_major, rank);
+    MPI_Comm_split(grid->all, grid->place.row, grid->place.col, &grid->row);
+    MPI_Comm_split(grid->all, grid->place.col, grid->place.row, &grid->col);
+}
+
+void hpl_grid_destroy(hpl_grid *grid)
+{
+    if (grid->member) {
+        MPI_Comm_free(&grid->col);
+        MPI_Comm_free(&grid->row);
+        MPI_Comm_free(&grid->all);
+    }
+    grid->member = false;
+}
+
+int hpl_agree(MPI_Comm comm, int status)
+{
+    struct {
+        int status, rank;
+    } mine = {status, 0}, worst;
+    MPI_Comm_rank(comm, &mine.rank);
+    MPI_Allreduce(&mine, &worst, 1, MPI_2INT, MPI_MAXLOC, comm);
+    if (worst.status == HPL_OK)
+        return HPL_OK;
+
+    char message[HPL_MESSAGE_MAX] = "";
+    if (mine.rank == worst.rank) {
+        char host[MPI_MAX_PROCESSOR_NAME];
+        int length;
+        MPI_Get_processor_name(host, &length);
+        snprintf(message, sizeof message, "rank %d on %s: %s", mine.rank, host, hpl_error());
+    }
+    MPI_Bcast(message, sizeof message, MPI_CHAR, worst.rank, comm);
+    return hpl_fail(worst.status, "%s", message);
+}

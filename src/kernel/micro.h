@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The register block that every multiplication of the packed sets comes down to. */
+#pragma once
+
+#include "kernel/simd.h"
+
+#include <stdbool.h>
+
+enum { MICRO_MAX_ROWS = 8, MICRO_MAX_VECTORS = 3 };
+
+/* Where a block's operands are: a(i, p) = a[i * a_row + p * a_depth], and row p of b starts at
+ * b + p * b_depth. Each row of b also prefetches `b_ahead` elements on, if that is not 0. */
+typedef struct {
+    int64_t a_row, a_depth, b_depth, b_ahead;
+} micro_strides;
+
+/* c -= a b, where c has `rows` contiguous rows of `vectors` vectors. Those two are constants at
+ * each call, so that the sums stay in registers. */
+INLINE void micro(int64_t rows, int64_t vectors, int64_t k, const double *a, const double *b,
+                  micro_strides strides, double *c, int64_t ldc)
+{
+    vec sum[MICRO_MAX_ROWS][MICRO_MAX_VECTORS];
+#pragma GCC unroll 8
+    for (int64_t i = 0; i < rows; i++) {
+#pragma GCC unroll 8
+        for (int64_t v = 0; v < vectors; v++)
+            sum[i][v] = (vec){0};
+#pragma GCC unroll 8
+        for (int64_t j = 0; j < vectors * LANES; j += 8)
+            __builtin_prefetch(c + i * ldc + j);
+        __builtin_prefetch(c + i * ldc + vectors * LANES - 1);
+    }
+#pragma GCC unroll 4
+    for (int64_t p = 0; p < k; p++, a += strides.a_depth, b += strides.b_depth) {
+        vec row[MICRO_MAX_VECTORS];
+#pragma GCC unroll 8
+        for (int64_t v = 0; v < vectors; v++)
+            row[v] = vec_load(b + v * LANES);
+#pragma GCC unroll 8
+        for (int64_t j = 0; strides.b_ahead && j < vectors * LANES; j += 8)
+            __builtin_prefetch(b + strides.b_ahead + j);
+#pragma GCC unroll 8
+        for (int64_t i = 0; i < rows; i++) {
+#pragma GCC unroll 8
+            for (int64_t v = 0; v < vectors; v++)
+                sum[i][v] += a[i * strides.a_row] * row[v];
+        }
+    }
+#pragma GCC unroll 8
+    for (int64_t i = 0; i < rows; i++) {
+#pragma GCC unroll 8
+        for (int64_t v = 0; v < vectors; v++) {
+            double *to = c + i * ldc + v * LANES;
+            vec_store(to, vec_load(to) - sum[i][v]);
+        }
+    }
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The widest vector of doubles that this file is being compiled for. */
+#pragma once
+
+#include <stdint.h>
+
+#define INLINE static inline __attribute__((always_inline))
+
+#if defined(__AVX512F__)
+#define LANES 8
+#elif defined(__AVX2__)
+#define LANES 4
+#else
+#define LANES 2
+#endif
+
+/* Needs no more alignment than a double. */
+typedef double vec __attribute__((vector_size(LANES * 8), aligned(8), may_alias));
+typedef int64_t vec_bits __attribute__((vector_size(LANES * 8)));
+
+INLINE vec vec_load(const double *from)
+{
+    return *(const vec *)from;
+}
+
+INLINE void vec_store(double *to, vec x)
+{
+    *(vec *)to = x;
+}
+
+INLINE vec vec_abs(vec x)
+{
+    return (vec)((vec_bits)x & INT64_MAX);
+}
+
+#if LANES > 2
+#include <immintrin.h>
+#endif
+
+/* Gives b where either is NaN. */
+INLINE vec vec_max(vec a, vec b)
+{
+#if LANES == 8
+    return _mm512_max_pd(a, b);
+#elif LANES == 4
+    return _mm256_max_pd(a, b);
+#else
+    const vec_bits greater = a > b;
+    return (vec)(((vec_bits)a & greater) | ((vec_bits)b & ~greater));
+#endif
+}

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Right-looking LU with look-ahead. The main thread goes from panel to panel; broadcasts and
+ * updates start by themselves in hpl_lu_progress(), as soon as what they need is there. */
+#include "lu/state.h"
+
+void hpl_lu_progress(void *context)
+{
+    hpl_lu *lu = context;
+    for (int i = 0; i <= lu->depth; i++)
+        hpl_panel_advance(&lu->panels[i], lu->observer.recorder);
+    for (int i = 0; i < lu->lane_count; i++)
+        hpl_lane_collect(&lu->lanes[i], lu);
+    for (int i = 0; i < lu->lane_count; i++)
+        hpl_lane_advance(&lu->lanes[i], lu);
+}
+
+void hpl_lu_wait_for_queue(hpl_lu *lu, hpl_queue queue)
+{
+    hpl_event_record(lu->engine.device, queue, lu->mark);
+    HPL_LU_WAIT_UNTIL(lu, hpl_event_done(lu->engine.device, lu->mark));
+}
+
+static bool request_done(MPI_Request *request)
+{
+    int done;
+    MPI_Test(request, &done, MPI_STATUS_IGNORE);
+    return done;
+}
+
+void hpl_lu_wait_for_request(hpl_lu *lu, MPI_Request *request)
+{
+    HPL_LU_WAIT_UNTIL(lu, request_done(request));
+}
+
+static bool lanes_are_past(const hpl_lu *lu, int64_t step)
+{
+    for (int i = 0; i < lu->lane_count; i++)
+        if (lu->lanes[i].step <= step)
+            return false;
+    return true;
+}
+
+/* Waits until the step is over on this rank, which frees its panel. */
+static void finish_step(hpl_lu *lu, int64_t step)
+{
+    hpl_panel *panel = hpl_lu_panel(lu, step);
+    HPL_LU_WAIT_UNTIL(lu, lanes_are_past(lu, step) && hpl_panel_settled(panel));
+    if (lu->observer.on_panel)
+        lu->observer.on_panel(lu->observer.context, panel->first, panel->width, panel->pivots);
+}
+
+static void start_step(hpl_lu *lu, int64_t step)
+{
+    hpl_panel *panel = hpl_lu_panel(lu, step);
+    hpl_panel_begin(panel, &lu->a, step);
+    if (panel->root == lu->grid.place.col) {
+        const int64_t block = hpl_matrix_blocks_before(&lu->a, step);
+        HPL_LU_WAIT_UNTIL(lu, lu->applied[block] == step);
+        hpl_lu_factor_block_column(lu, panel, block);
+    }
+    hpl_panel_share(panel);
+}
+
+void hpl_lu_factor(hpl_lu *lu)
+{
+    for (int64_t step = 0; step < lu->steps + lu->depth; step++) {
+        if (step < lu->steps)
+            start_step(lu, step);
+        if (step >= lu->depth)
+            finish_step(lu, step - lu->depth);
+    }
+}

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* What the files of this folder share. */
+#pragma once
+
+#include "lu/lane.h"
+#include "lu/lu.h"
+#include "lu/strip.h"
+#include "lu/tuning.h"
+
+enum {
+    HPL_DEEPEST = 16, /* a deeper look-ahead could only cost memory */
+    HPL_STRIP_TAG = HPL_PIVOT_TAG + 1,
+    HPL_LANE_TAGS,
+};
+
+struct hpl_lu {
+    hpl_lu_params params;
+    hpl_grid grid; /* borrowed */
+    hpl_engine engine;
+    hpl_lu_observer observer;
+    hpl_pool pool;
+    hpl_matrix a;
+    hpl_tuning tuning;
+    int64_t steps, width; /* the number of panels, and the widest */
+    int depth;
+    hpl_event *mark; /* for hpl_lu_wait_for_queue() */
+
+    /* The schedule */
+    hpl_panel panels[HPL_DEEPEST + 1]; /* depth + 1 of them, used in turn */
+    hpl_lane lanes[HPL_DEEPEST + HPL_MOST_BULK_LANES];
+    int lane_count;
+    int64_t *applied; /* for each local block, the steps that it is known to have had */
+
+    /* Factoring a block column */
+    hpl_strip_solver strips;
+    hpl_swap strip_swap;
+    hpl_exchange strip_exchange;
+
+    /* The back solve: this rank's part of b - U x by local rows, and x by local columns */
+    hpl_staged y, x;
+};
+
+static inline hpl_panel *hpl_lu_panel(hpl_lu *lu, int64_t step)
+{
+    return &lu->panels[step % (lu->depth + 1)];
+}
+
+/* schedule.c */
+
+/* Collective. Leaves U in the matrix, with L's inverse applied to b. */
+void hpl_lu_factor(hpl_lu *lu);
+/* Advances every broadcast and lane; never blocks. `lu` is an hpl_lu. */
+void hpl_lu_progress(void *lu);
+/* Each waits while making progress and helping the team. */
+void hpl_lu_wait_for_queue(hpl_lu *lu, hpl_queue queue);
+void hpl_lu_wait_for_request(hpl_lu *lu, MPI_Request *request);
+
+#define HPL_LU_WAIT_UNTIL(lu, condition)                                                           \
+    for (hpl_lu_progress(lu); !(condition); hpl_lu_progress(lu))                                   \
+    hpl_team_help((lu)->engine.team)
+
+/* block_column.c */
+
+/* Collective over the panel's process column, once local block `block` has had all earlier steps.
+ * On return the pivots are known, and the last of the work is on the urgent queue. */
+void hpl_lu_factor_block_column(hpl_lu *lu, hpl_panel *panel, int64_t block);
+
+/* back_solve.c */
+
+/* Collective. Leaves x in lu->x.host. */
+void hpl_lu_back_solve(hpl_lu *lu);

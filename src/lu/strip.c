@@ -1,0 +1,279 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Every thread of the gang runs the whole recursion on rows of its own, which stay in its cache.
+ * Thread 0 leads: it also has the top rows, and it alone pivots and calls MPI. */
+#include "lu/strip.h"
+
+#include "base/arith.h"
+#include "base/clock.h"
+
+#include <math.h>
+
+static const double POLL_EVERY_S = 40e-6;
+
+/* One thread's best row in a column, padded to keep threads off each other's cache lines. */
+struct hpl_strip_find {
+    double magnitude;
+    int64_t row;
+    char padding[112];
+};
+
+typedef struct {
+    hpl_strip_solver *solver;
+    const hpl_strip *strip;
+    int thread, threads;
+    int64_t begin, end; /* the thread's rows */
+    double busy_since, polled;
+} member;
+
+static double *at(const member *me, int64_t i, int64_t j)
+{
+    return hpl_view_at(me->strip->a, i, j);
+}
+
+static void barrier(const member *me)
+{
+    hpl_team_barrier(me->solver->engine.team);
+}
+
+static void record_until_now(member *me, hpl_phase phase)
+{
+    if (!me->solver->recorder)
+        return;
+    const double now = hpl_now();
+    hpl_record(me->solver->recorder,
+               (hpl_span){HPL_TRACK_THREAD, me->thread, phase, me->busy_since, now});
+    me->busy_since = now;
+}
+
+static void poll_if_due(member *me)
+{
+    const hpl_poll poll = me->solver->poll;
+    if (poll.call && hpl_now() - me->polled > POLL_EVERY_S) {
+        poll.call(poll.context);
+        me->polled = hpl_now();
+    }
+}
+
+static void wait_for_peer(void *context)
+{
+    member *me = context;
+    poll_if_due(me);
+    hpl_team_relax(me->solver->engine.team);
+}
+
+/* Columns first to end - 1, or rows. */
+typedef struct {
+    int64_t first, end;
+} range;
+
+static int64_t length(range r)
+{
+    return r.end - r.first;
+}
+
+/* This thread's rows from row i on. */
+static range my_rows_from(const member *me, int64_t i)
+{
+    return (range){hpl_min(hpl_max(me->begin, i), me->end), me->end};
+}
+
+/* a(rows, cols) -= a(rows, done) a(done, cols) */
+static void multiply(const member *me, range rows, range done, range cols)
+{
+    const int64_t ld = me->strip->a.ld;
+    if (length(rows) > 0 && length(done) > 0 && length(cols) > 0)
+        me->solver->engine.kernels->panel_gemm(
+            length(rows), length(cols), length(done), at(me, rows.first, done.first), ld,
+            at(me, done.first, cols.first), ld, at(me, rows.first, cols.first), ld);
+}
+
+/* Turns a(done, cols) into rows of U. */
+static void solve(const member *me, range done, range cols)
+{
+    const int64_t ld = me->strip->a.ld;
+    if (length(done) > 1 && length(cols) > 0)
+        hpl_solve_lower(length(done), length(cols), at(me, done.first, done.first), ld,
+                        at(me, done.first, cols.first), ld);
+}
+
+/* The three orders differ only in what they do between the parts of `all`. With `done` just
+ * factored and `next` to come, the leader first finishes the rows of U that the order needs... */
+static void finish_u(const member *me, hpl_order order, range all, range done, range next)
+{
+    const range right = {done.end, all.end};
+    if (order == HPL_LEFT) {
+        solve(me, (range){all.first, done.end}, next);
+        return;
+    }
+    if (order == HPL_CROUT)
+        multiply(me, done, (range){all.first, done.first}, right);
+    solve(me, done, right);
+}
+
+/* ...and then these columns are applied to `next`, and in the right-looking order to all the rest.
+ */
+static range applied_columns(hpl_order order, range all, range done)
+{
+    return order == HPL_RIGHT ? done : (range){all.first, done.end};
+}
+
+static void read_row(const member *me, int64_t i, double *values)
+{
+    const double *row = at(me, i, 0);
+    for (int64_t j = 0; j < me->strip->a.cols; j++)
+        values[j] = row[j * me->strip->a.ld];
+}
+
+static void write_row(const member *me, int64_t i, const double *values)
+{
+    double *row = at(me, i, 0);
+    for (int64_t j = 0; j < me->strip->a.cols; j++)
+        row[j * me->strip->a.ld] = values[j];
+}
+
+/* Picks column j's pivot from the threads' finds and the other ranks', and swaps it into row j. */
+static void pivot(member *me, int64_t j)
+{
+    const hpl_strip *strip = me->strip;
+    hpl_strip_solver *solver = me->solver;
+    hpl_candidate *best = solver->candidate;
+    const int64_t width = strip->a.cols;
+    const int64_t to_local = hpl_axis_local(strip->rows, strip->first) - strip->own_row;
+
+    const hpl_strip_find *find = solver->finds;
+    for (int thread = 1; thread < me->threads; thread++)
+        if (solver->finds[thread].magnitude > find->magnitude)
+            find = &solver->finds[thread];
+    best->magnitude = find->magnitude;
+    best->has_top = strip->own_row == 0;
+    if (find->magnitude >= 0) {
+        best->row = (double)hpl_axis_global(strip->rows, find->row + to_local);
+        read_row(me, find->row, best->values);
+    }
+    if (strip->own_row == 0)
+        read_row(me, j, best->values + width);
+
+    if (strip->rows.procs > 1) {
+        record_until_now(me, HPL_PHASE_PANEL);
+        hpl_pivot_agree(solver->comm, width, best, solver->spare, (hpl_poll){wait_for_peer, me});
+        record_until_now(me, HPL_PHASE_PIVOT);
+    }
+
+    const int64_t global = (int64_t)best->row;
+    if (hpl_axis_owner(strip->rows, global) == strip->rows.me)
+        write_row(me, hpl_axis_local(strip->rows, global) - to_local, best->values + width);
+    write_row(me, j, best->values);
+    strip->pivots[j] = global;
+    solver->singular |= best->magnitude == 0;
+}
+
+/* What turns column j into a column of L. */
+static double scale_of(const member *me, int64_t j)
+{
+    const double diagonal = *at(me, j, j);
+    return diagonal == 0 ? 1 : 1 / diagonal;
+}
+
+/* One pass: scales the last column of `applied`, applies them to the one after, and searches that.
+ */
+static void update_and_search(const member *me, range applied)
+{
+    const int64_t j = applied.end;
+    const range rows = my_rows_from(me, j);
+    hpl_strip_find *find = &me->solver->finds[me->thread];
+    if (length(rows) == 0) {
+        find->magnitude = -1;
+        return;
+    }
+    const double scale = length(applied) > 0 ? scale_of(me, j - 1) : 1;
+    find->row = rows.first + me->solver->engine.kernels->column(
+                                 length(rows), length(applied), at(me, rows.first, applied.first),
+                                 me->strip->a.ld, scale, at(me, applied.first, j));
+    const double magnitude = fabs(*at(me, find->row, j));
+    find->magnitude = isnan(magnitude) ? INFINITY : magnitude;
+}
+
+static void factor_columns(member *me, range all)
+{
+    const hpl_order order = me->solver->params.pfact;
+    for (int64_t j = all.first; j < all.end; j++) {
+        const range done = {hpl_max(j - 1, all.first), j};
+        update_and_search(me, applied_columns(order, all, done));
+        if (order == HPL_RIGHT)
+            multiply(me, my_rows_from(me, j), done, (range){j + 1, all.end});
+        barrier(me);
+        if (me->thread == 0) {
+            pivot(me, j);
+            finish_u(me, order, all, (range){j, j + 1}, (range){j + 1, hpl_min(j + 2, all.end)});
+        }
+        barrier(me);
+    }
+
+    const range rows = my_rows_from(me, all.end);
+    const double scale = scale_of(me, all.end - 1);
+    double *last = at(me, 0, all.end - 1);
+    for (int64_t i = rows.first; i < rows.end; i++)
+        last[i] *= scale;
+    if (me->thread == 0)
+        poll_if_due(me);
+}
+
+static void factor_parts(member *me, range all)
+{
+    const hpl_lu_params *params = &me->solver->params;
+    if (length(all) <= params->nbmin) {
+        factor_columns(me, all);
+        return;
+    }
+    const int64_t width = hpl_round_up(hpl_ceil_div(length(all), params->ndiv), params->nbmin);
+    for (range done = {all.first, all.first + width};;) {
+        factor_parts(me, done);
+        const range next = {done.end, hpl_min(done.end + width, all.end)};
+        if (me->thread == 0)
+            finish_u(me, params->rfact, all, done, next);
+        if (length(next) == 0)
+            return;
+        barrier(me);
+        multiply(me, my_rows_from(me, next.first), applied_columns(params->rfact, all, done),
+                 params->rfact == HPL_RIGHT ? (range){next.first, all.end} : next);
+        done = next;
+    }
+}
+
+/* The leader keeps all the top rows; the cuts fall on cache lines. */
+static int64_t first_row_of(const hpl_strip *strip, int thread, int threads)
+{
+    const int64_t shared = hpl_max(strip->own_row, strip->a.cols);
+    if (thread == 0)
+        return strip->own_row;
+    const int64_t cut = shared + (strip->a.rows - shared) * thread / threads;
+    return hpl_min(hpl_round_up(strip->a.offset + cut, 8) - strip->a.offset, strip->a.rows);
+}
+
+static void run_member(void *context, int thread, int threads)
+{
+    member me = *(const member *)context;
+    me.thread = thread;
+    me.threads = threads;
+    me.begin = first_row_of(me.strip, thread, threads);
+    me.end = first_row_of(me.strip, thread + 1, threads);
+    me.busy_since = me.polled = hpl_now();
+    factor_parts(&me, (range){0, me.strip->a.cols});
+    record_until_now(&me, HPL_PHASE_PANEL);
+}
+
+void hpl_strip_factor(hpl_strip_solver *solver, const hpl_strip *strip)
+{
+    member each = {.solver = solver, .strip = strip};
+    hpl_team_run(solver->engine.team, strip->threads, run_member, &each);
+}
+
+void hpl_strip_solver_create(hpl_strip_solver *solver, hpl_pool *pool, const hpl_lu_params *params,
+                             hpl_engine engine, int64_t max_width)
+{
+    const int threads = engine.team ? hpl_team_size(engine.team) : 1;
+    *solver = (hpl_strip_solver){.params = *params, .engine = engine};
+    solver->finds = hpl_pool_array(pool, threads, sizeof(hpl_strip_find));
+    solver->candidate = hpl_pool_array(pool, hpl_candidate_length(max_width), sizeof(double));
+    solver->spare = hpl_pool_array(pool, hpl_candidate_length(max_width), sizeof(double));
+}

@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "verify/verify.h"
+
+#include "base/arith.h"
+#include "base/error.h"
+#include "base/random.h"
+
+#include <cblas.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { TILE_ROWS = 64, TILE_COLS = 512, TILE = TILE_ROWS * TILE_COLS };
+
+/* One pass over a rank's share of A. Threads take rows, and each sums columns for itself. */
+typedef struct {
+    hpl_origin origin;
+    int64_t rows, cols;
+    const double *x;
+    double *residual, *row_sums; /* one after the other */
+    double *col_sums;            /* `cols` for each thread */
+    double *tiles;
+} pass;
+
+static void add_tile(const pass *all, int thread, int64_t i, int64_t m, int64_t j)
+{
+    const int64_t n = hpl_min(TILE_COLS, all->cols - j);
+    double *tile = all->tiles + (int64_t)thread * TILE;
+    double *col_sums = all->col_sums + thread * all->cols + j;
+    hpl_origin origin = all->origin;
+    origin.row = i;
+    origin.col = j;
+    hpl_random_fill(origin, m, n, tile, n);
+    cblas_dgemv(CblasRowMajor, CblasNoTrans, (int)m, (int)n, -1, tile, (int)n, all->x + j, 1, 1,
+                all->residual + i, 1);
+    for (int64_t row = 0; row < m; row++) {
+        all->row_sums[i + row] += cblas_dasum((int)n, tile + row * n, 1);
+        for (int64_t col = 0; col < n; col++)
+            col_sums[col] += fabs(tile[row * n + col]);
+    }
+}
+
+static void add_rows(void *context, int thread, int threads)
+{
+    const pass *all = context;
+    const int64_t end = all->rows * (thread + 1) / threads;
+    for (int64_t i = all->rows * thread / threads; i < end; i += TILE_ROWS)
+        for (int64_t j = 0; j < all->cols; j += TILE_COLS)
+            add_tile(all, thread, i, hpl_min(TILE_ROWS, end - i), j);
+}
+
+/* A NaN counts as infinite, so that no maximum can lose it. */
+static double largest(const double *values, int64_t count)
+{
+    double most = 0;
+    for (int64_t i = 0; i < count; i++)
+        most = fmax(most, isnan(values[i]) ? INFINITY : fabs(values[i]));
+    return most;
+}
+
+static void sum_over(MPI_Comm comm, double *values, int64_t count)
+{
+    MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_SUM, comm);
+}
+
+static hpl_norms norms_of(pass *all, const hpl_grid *grid, hpl_team *team, int threads)
+{
+    const int64_t n = all->origin.n;
+    hpl_origin of_b = all->origin;
+    of_b.col = all->cols;
+    if (hpl_axis_owner(of_b.cols, n) == grid->place.col)
+        hpl_random_fill(of_b, all->rows, 1, all->residual, 1);
+    const double b_inf = largest(all->residual, all->rows);
+
+    hpl_team_run(team, threads, add_rows, all);
+    for (int thread = 1; thread < threads; thread++)
+        for (int64_t j = 0; j < all->cols; j++)
+            all->col_sums[j] += all->col_sums[thread * all->cols + j];
+    double x_one = cblas_dasum((int)all->cols, all->x, 1);
+    sum_over(grid->row, all->residual, all->rows);
+    sum_over(grid->row, all->row_sums, all->rows);
+    sum_over(grid->col, all->col_sums, all->cols);
+    sum_over(grid->row, &x_one, 1);
+
+    double most[] = {largest(all->row_sums, all->rows),
+                     largest(all->col_sums, all->cols),
+                     b_inf,
+                     largest(all->x, all->cols),
+                     largest(&x_one, 1),
+                     largest(all->residual, all->rows)};
+    MPI_Allreduce(MPI_IN_PLACE, most, HPL_LENGTH(most), MPI_DOUBLE, MPI_MAX, grid->all);
+    hpl_norms norms = {most[0], most[1], most[2], most[3], most[4], most[5], 0};
+    const double scale = HPL_EPSILON * (norms.a_inf * norms.x_inf + norms.b_inf) * (double)n;
+    if (n > 0)
+        norms.residual = isfinite(scale) ? norms.r_inf / scale : NAN;
+    return norms;
+}
+
+int hpl_verify(hpl_norms *norms, int64_t n, int64_t nb, const double *x, const hpl_grid *grid,
+               hpl_team *team)
+{
+    const hpl_place place = grid->place;
+    pass all = {.origin = {n, {nb, place.p, place.row}, {nb, place.q, place.col}, 0, 0}, .x = x};
+    all.rows = hpl_axis_local(all.origin.rows, n);
+    all.cols = hpl_axis_local(all.origin.cols, n);
+    const int64_t threads = hpl_clamp(all.rows / TILE_ROWS, 1, hpl_team_size(team));
+    const int64_t tiles = hpl_min(threads * TILE, (threads - 1) * TILE + all.rows * all.cols);
+    double *memory =
+        calloc((size_t)(2 * all.rows + threads * all.cols + tiles + 1), sizeof(double));
+
+    const int err = hpl_agree(
+        grid->all, memory ? HPL_OK : hpl_fail(HPL_NO_RESOURCE, "no memory for the residual check"));
+    if (memory && !err) {
+        all.residual = memory;
+        all.row_sums = all.residual + all.rows;
+        all.col_sums = all.row_sums + all.rows;
+        all.tiles = all.col_sums + threads * all.cols;
+        *norms = norms_of(&all, grid, team, (int)threads);
+    }
+    free(memory);
+    return err;
+}
