@@ -1,0 +1,167 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* mpirun -np RANKS sweep SEED CASES cpu|cuda|mixed
+ *
+ * Solves random problems with random grids, variants, kernels and teams, and holds the pivots and
+ * the solution against LAPACK's. With `mixed`, each rank picks its back end anew for each case. */
+#include "base/arith.h"
+#include "base/error.h"
+#include "device/cpu/cpu.h"
+#include "device/cuda/cuda_device.h"
+#include "lu/lu.h"
+#include "verify/verify.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void dgesv_(const int *n, const int *nrhs, double *a, const int *lda, int *pivots, double *b,
+            const int *ldb, int *info);
+
+enum { LARGEST_N = 1300 };
+
+static int draw(uint64_t *state, int low, int high)
+{
+    *state = hpl_random_next(hpl_random_jump(1), *state);
+    return low + (int)((*state >> 33) % (uint64_t)(high - low + 1));
+}
+
+static hpl_lu_params draw_params(uint64_t *state)
+{
+    /* Mostly small, where the edges are; sometimes large enough for gangs, pieces and passes. */
+    const int kind = draw(state, 0, 19);
+    hpl_lu_params params = {0};
+    params.n = kind == 0  ? draw(state, 800, LARGEST_N)
+               : kind < 8 ? draw(state, 30, 200)
+                          : draw(state, 0, 30);
+    params.nb = kind == 0 ? draw(state, 60, 600) : draw(state, 1, (int)params.n / 3 + 4);
+    if (kind == 1 || kind == 8)
+        params.n = hpl_round_up(params.n, params.nb);
+    params.pfact = (hpl_order)draw(state, 0, 2);
+    params.rfact = (hpl_order)draw(state, 0, 2);
+    params.nbmin = draw(state, 1, 9);
+    params.ndiv = draw(state, 2, 5);
+    params.bcast = draw(state, 0, 6);
+    params.depth = draw(state, 0, 9) == 0 ? 40 : draw(state, 0, 3);
+    params.strip = draw(state, 0, 1) * draw(state, 1 + (int)params.nb / 8, (int)params.nb + 1);
+    return params;
+}
+
+static void keep_pivots(void *context, int64_t first, int64_t count, const int64_t *pivots)
+{
+    memcpy((int64_t *)context + first, pivots, (size_t)count * sizeof *pivots);
+}
+
+static int compare_with_lapack(int n, hpl_axis cols, const int64_t *pivots, const double *x)
+{
+    static double a[LARGEST_N * (LARGEST_N + 1)];
+    static int lapack_pivots[LARGEST_N];
+    const hpl_jump next = hpl_random_jump(1);
+    uint64_t state = hpl_random_state(n, 0, 0);
+    for (int i = 0; i < n * (n + 1); i++, state = hpl_random_next(next, state))
+        a[i] = hpl_random_value(state);
+    double *b = a + (int64_t)n * n;
+    int info = 0;
+    if (n > 0)
+        dgesv_(&n, &(int){1}, a, &n, lapack_pivots, b, &n, &info);
+
+    double largest = 0;
+    for (int i = 0; i < n; i++) {
+        if (pivots[i] != lapack_pivots[i] - 1)
+            return hpl_fail(HPL_WRONG_RESULT, "pivot %d is %d, not %d", i, (int)pivots[i],
+                            lapack_pivots[i] - 1);
+        largest = fmax(largest, fabs(b[i]));
+    }
+    for (int64_t j = 0; j < hpl_axis_local(cols, n); j++)
+        if (!(fabs(x[j] - b[hpl_axis_global(cols, j)]) <= 1e-8 * largest))
+            return hpl_fail(HPL_WRONG_RESULT, "x[%d] is %.17g, not %.17g",
+                            (int)hpl_axis_global(cols, j), x[j], b[hpl_axis_global(cols, j)]);
+    return HPL_OK;
+}
+
+static int solve(const hpl_lu_params *params, const hpl_grid *grid, hpl_engine engine)
+{
+    static int64_t pivots[LARGEST_N];
+    memset(pivots, -1, sizeof pivots);
+    hpl_lu *lu = NULL;
+    hpl_lu_result result;
+    hpl_norms norms;
+    int err = hpl_lu_create(&lu, params, grid, engine);
+    if (!err)
+        err = hpl_lu_solve(lu, (hpl_lu_observer){NULL, keep_pivots, pivots}, &result);
+    if (!err)
+        err = hpl_verify(&norms, params->n, params->nb, result.x, grid, engine.team);
+    if (!err && !(norms.residual < 16))
+        err = hpl_fail(HPL_WRONG_RESULT, "the residual is %g", norms.residual);
+    if (!err)
+        err = compare_with_lapack((int)params->n,
+                                  (hpl_axis){params->nb, grid->place.q, grid->place.col}, pivots,
+                                  result.x);
+    hpl_lu_destroy(lu);
+    return err;
+}
+
+/* Each rank draws its own team and kernels. `gpu` is NULL for the CPU back end. */
+static int solve_with_any_engine(const hpl_lu_params *params, const hpl_grid *grid, hpl_device *gpu,
+                                 uint64_t *state)
+{
+    const char *const sets[] = {"blas", "avx2", "avx512"};
+    hpl_engine engine = {0};
+    while (hpl_kernels_select(&engine.kernels, sets[draw(state, 0, 2)]))
+        continue;
+    hpl_device *cpu = NULL;
+    const hpl_team_options team = {.threads = draw(state, 1, 3), .crowded = true};
+    if (hpl_team_create(&engine.team, team) ||
+        (!gpu && hpl_cpu_open(&cpu, engine.team, engine.kernels)))
+        hpl_fatal("%s", hpl_error());
+    engine.device = gpu ? gpu : cpu;
+    const int err = solve(params, grid, engine);
+    hpl_device_close(cpu);
+    hpl_team_destroy(engine.team);
+    return err;
+}
+
+int main(int argc, char **argv)
+{
+    int provided, rank, ranks, count;
+    if (argc != 4)
+        hpl_fatal("usage: sweep SEED CASES cpu|cuda|mixed");
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    hpl_blas_single_thread();
+    uint64_t common = strtoull(argv[1], NULL, 10);
+    uint64_t own = hpl_random_state(1000003, (int64_t)common, rank + 1);
+    const long cases = strtol(argv[2], NULL, 10);
+    hpl_gpu found;
+    hpl_device *gpu = NULL;
+    if (strcmp(argv[3], "cpu") != 0 &&
+        (hpl_cuda_list(&found, 1, &count) || hpl_cuda_open(&gpu, &found)))
+        hpl_fatal("%s", hpl_error());
+
+    int err = HPL_OK;
+    long done = 0;
+    for (; done < cases && !err; done++) {
+        const hpl_lu_params params = draw_params(&common);
+        const int p =
+            draw(&common, 0, 1) ? draw(&common, 1, ranks) : draw(&common, 1, (ranks + 1) / 2);
+        const int q = draw(&common, 1, ranks / p);
+        const bool on_cpu = strcmp(argv[3], "mixed") == 0 && draw(&own, 0, 1);
+        hpl_grid grid;
+        hpl_grid_create(&grid, MPI_COMM_WORLD, p, q, draw(&common, 0, 1));
+        if (grid.member)
+            err = solve_with_any_engine(&params, &grid, on_cpu ? NULL : gpu, &own);
+        err = hpl_agree(MPI_COMM_WORLD, err);
+        hpl_grid_destroy(&grid);
+        if (err && rank == 0)
+            printf("N %d, NB %d, %d x %d, PFACT %d, RFACT %d, NBMIN %d, NDIV %d, BCAST %d, DEPTH "
+                   "%d, strip %d: %s\n",
+                   (int)params.n, (int)params.nb, p, q, params.pfact, params.rfact, params.nbmin,
+                   params.ndiv, params.bcast, params.depth, params.strip, hpl_error());
+    }
+    if (!err && rank == 0)
+        printf("%ld cases agree with LAPACK\n", done);
+    hpl_device_close(gpu);
+    MPI_Finalize();
+    return err;
+}
