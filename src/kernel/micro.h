@@ -37,8 +37,9 @@ INLINE void micro(int64_t rows, int64_t vectors, int64_t k, const double *a, con
         for (int64_t v = 0; v < vectors; v++)
             row[v] = vec_load(b + v * LANES);
 #pragma GCC unroll 8
-        for (int64_t j = 0; strides.b_ahead && j < vectors * LANES; j += 8)
-            __builtin_prefetch(b + strides.b_ahead + j);
+        for (int64_t j = 0; j < vectors * LANES; j += 8)
+            if (strides.b_ahead)
+                __builtin_prefetch(b + strides.b_ahead + j);
 #pragma GCC unroll 8
         for (int64_t i = 0; i < rows; i++) {
 #pragma GCC unroll 8

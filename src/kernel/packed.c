@@ -141,7 +141,9 @@ INLINE void substitute(int64_t m, const double *l, double *u)
     for (int64_t v = 0; v < VECTORS; v++) {
         vec solved[MR];
 #pragma GCC unroll 8
-        for (int64_t i = 0; i < MR && i < m; i++) {
+        for (int64_t i = 0; i < MR; i++) {
+            if (i == m)
+                break;
             solved[i] = vec_load(u + i * NR + v * LANES);
 #pragma GCC unroll 8
             for (int64_t p = 0; p < i; p++)
