@@ -4,9 +4,15 @@
 
 #include <stdint.h>
 
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
 #define INLINE static inline __attribute__((always_inline))
 
-#if defined(__AVX512F__)
+/* A test sets LANES, to run the widest kernels' logic on any CPU. */
+#if defined(LANES)
+#elif defined(__AVX512F__)
 #define LANES 8
 #elif defined(__AVX2__)
 #define LANES 4
@@ -33,16 +39,12 @@ INLINE vec vec_abs(vec x)
     return (vec)((vec_bits)x & INT64_MAX);
 }
 
-#if LANES > 2
-#include <immintrin.h>
-#endif
-
 /* Gives b where either is NaN. */
 INLINE vec vec_max(vec a, vec b)
 {
-#if LANES == 8
+#if LANES == 8 && defined(__AVX512F__)
     return _mm512_max_pd(a, b);
-#elif LANES == 4
+#elif LANES == 4 && defined(__AVX2__)
     return _mm256_max_pd(a, b);
 #else
     const vec_bits greater = a > b;

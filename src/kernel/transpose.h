@@ -7,7 +7,7 @@
 /* Eight doubles are a cache line: each line of either side is touched once. */
 enum { TRANSPOSE_EDGE = 8 };
 
-#if LANES > 2
+#ifdef __AVX2__
 INLINE void transpose_4x4(const double *from, int64_t ld_from, double *to, int64_t ld_to)
 {
     __m256d row[4];

@@ -1,0 +1,152 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Every kernel set against plain loops. This program is linked with the AVX-512 set's source
+ * compiled for any CPU, under that set's name, so its logic is tested where its instructions are
+ * missing. */
+#include "base/arith.h"
+#include "base/random.h"
+#include "kernel/sets.h"
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+enum { LD = 1111, SIZE = LD * LD };
+static double a[SIZE], b[SIZE], c[SIZE], want[SIZE], u[SIZE];
+static alignas(64) double work[HPL_KERNEL_WORK];
+
+static void fill(double *to, int64_t seed)
+{
+    const hpl_axis whole = {LD, 1, 0};
+    hpl_random_fill((hpl_origin){LD + seed, whole, whole, 0, 0}, LD, LD, to, LD);
+}
+
+static const hpl_kernels *prepare(void **state)
+{
+    const hpl_kernels *set = &hpl_kernels_avx512;
+    if (*state && hpl_kernels_select(&set, *state))
+        skip();
+    fill(a, 1);
+    fill(b, 2);
+    fill(c, 3);
+    memcpy(want, c, sizeof c);
+    return set;
+}
+
+/* All of c, so that a stray write shows too. */
+static void assert_as_wanted(void)
+{
+    for (int64_t i = 0; i < SIZE; i++)
+        if (!(fabs(c[i] - want[i]) < 1e-11))
+            fail_msg("element %d is %g, not %g", (int)i, c[i], want[i]);
+}
+
+static void panel_gemm(void **state)
+{
+    const hpl_kernels *set = prepare(state);
+    for (int64_t m = 1; m < 80; m += 3) {
+        const int64_t n = m % 19 + 1, k = m % 11 + 1;
+        set->panel_gemm(m, n, k, a, LD, b, LD, c + 1, LD);
+        for (int64_t j = 0; j < n; j++)
+            for (int64_t i = 0; i < m; i++)
+                for (int64_t p = 0; p < k; p++)
+                    want[1 + j * LD + i] -= a[p * LD + i] * b[j * LD + p];
+    }
+    assert_as_wanted();
+}
+
+static void column(void **state)
+{
+    const hpl_kernels *set = prepare(state);
+    for (int64_t m = 1; m < LD; m += 61) {
+        const int64_t k = m % 5;
+        int64_t best = 0;
+        for (int64_t i = 0; i < m; i++) {
+            if (k > 0)
+                want[(k - 1) * LD + i] *= -0.75;
+            for (int64_t p = 0; p < k; p++)
+                want[k * LD + i] -= want[p * LD + i] * b[p];
+            best = fabs(want[k * LD + i]) > fabs(want[k * LD + best]) ? i : best;
+        }
+        assert_int_equal(set->column(m, k, c, LD, -0.75, b), best);
+    }
+    assert_as_wanted();
+
+    c[300] = -99, c[301] = c[900] = 99;
+    assert_int_equal(set->column(LD, 0, c, LD, 1, b), 300);
+    for (int64_t i = 0; i < LD; i++)
+        c[i] = NAN;
+    assert_in_range(set->column(LD, 0, c, LD, 1, b), 0, LD - 1);
+}
+
+static void transpose(void **state)
+{
+    const hpl_kernels *set = prepare(state);
+    set->transpose(29, 43, a, LD, c, LD);
+    for (int64_t i = 0; i < 29; i++)
+        for (int64_t j = 0; j < 43; j++)
+            want[j * LD + i] = a[i * LD + j];
+    assert_as_wanted();
+}
+
+static void subtract_row(int64_t n, double *row, double factor, const double *other)
+{
+    for (int64_t j = 0; j < n; j++)
+        row[j] -= factor * other[j];
+}
+
+/* U is b's first k rows reversed, and b's next row replaces the last of c. */
+static void update_by_loops(int64_t m, int64_t n, int64_t k)
+{
+    for (int64_t i = 0; i < k; i++)
+        memcpy(want + i * LD, b + (k - 1 - i) * LD, (size_t)n * sizeof(double));
+    memcpy(want + (k + m - 1) * LD, b + k * LD, (size_t)n * sizeof(double));
+    for (int64_t i = 0; i < k + m; i++)
+        for (int64_t p = 0; p < hpl_min(i, k); p++)
+            subtract_row(n, want + i * LD, a[p * LD + i], want + p * LD);
+}
+
+static void update(void **state)
+{
+    const hpl_kernels *set = prepare(state);
+    const int64_t shapes[][3] = {{1, 1, 1}, {48, 48, 24}, {37, 203, 29}, {13, 131, 1030}};
+    static hpl_move to_u[LD];
+    for (int64_t i = 0; i < SIZE; i++)
+        a[i] /= 16; /* keeps the triangle well conditioned */
+
+    for (int shape = 0; shape < HPL_LENGTH(shapes); shape++) {
+        const int64_t m = shapes[shape][0], n = shapes[shape][1], k = shapes[shape][2];
+        for (int32_t i = 0; i < k; i++)
+            to_u[i] = (hpl_move){(int32_t)k - 1 - i, i};
+        const hpl_move to_c = {(int32_t)k, (int32_t)m - 1};
+        const hpl_step step = {k,  1,  a,  a + k, b,  c,  c + k * LD, u,
+                               LD, LD, LD, LD,    LD, LD, to_u,       &to_c};
+        const int64_t width = 2 * set->unit.n;
+        for (int64_t j = 0; j < n; j += width)
+            set->solve(&step, j, hpl_min(width, n - j), work);
+        for (int64_t j = 0; j < n; j += width)
+            set->multiply(&step, (hpl_tile){0, m, j, hpl_min(width, n - j)}, j > 0, work);
+        update_by_loops(m, n, k);
+        assert_as_wanted();
+    }
+}
+
+#define FOR_EACH_SET(test)                                                                         \
+    {#test " with blas", test, NULL, NULL, "blas"},                                                \
+        {#test " with avx2", test, NULL, NULL, "avx2"},                                            \
+        {#test " with avx512", test, NULL, NULL, "avx512"},                                        \
+    {                                                                                              \
+#test " with avx512's logic", test, NULL, NULL, NULL                                       \
+    }
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {FOR_EACH_SET(panel_gemm), FOR_EACH_SET(column),
+                                       FOR_EACH_SET(transpose), FOR_EACH_SET(update)};
+    hpl_blas_single_thread();
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The solver's memory, a singular strip, and a residual check that can fail. One rank. */
+#include "base/arith.h"
+#include "base/error.h"
+#include "device/cpu/cpu.h"
+#include "lu/strip.h"
+#include "verify/verify.h"
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+static hpl_engine engine;
+static hpl_grid grid;
+
+static hpl_lu_params params_for(int64_t n, int64_t nb)
+{
+    return (hpl_lu_params){.n = n, .nb = nb, .nbmin = 4, .ndiv = 2, .depth = 1};
+}
+
+static void workspace_is_a_few_percent(void **state)
+{
+    (void)state;
+    const hpl_lu_params params = params_for(16384, hpl_lu_default_nb(16384, true));
+    const hpl_footprint need = hpl_lu_footprint(&params, grid.place, true);
+    assert_in_range(1000 * need.host / (8.0 * 16384 * 16384), 1000, 1055);
+    assert_true(need.device == 0);
+}
+
+static void huge_problems_are_sized_without_overflow(void **state)
+{
+    (void)state;
+    hpl_lu_params params = params_for(30000000, 1024);
+    const hpl_footprint need = hpl_lu_footprint(&params, (hpl_place){200, 200, 199, 0}, false);
+    assert_in_range(100 * need.device / (8.0 * 150000 * 150000), 100, 105);
+    assert_in_range(100 * need.host / need.device, 1, 4);
+
+    params = params_for(INT32_MAX - 1, INT32_MAX);
+    assert_true(hpl_lu_footprint(&params, grid.place, true).host > 8.0 * INT32_MAX * INT32_MAX);
+    assert_true(hpl_lu_footprint(&params, (hpl_place){2, 1, 0, 0}, true).host >
+                8.0 * INT32_MAX * INT32_MAX);
+}
+
+static void a_zero_pivot_is_noticed(void **state)
+{
+    (void)state;
+    double a[] = {1, 2, 4, 2, 4, 8};
+    const hpl_buffer buffer = {a, a, sizeof a};
+    const hpl_lu_params params = params_for(3, 2);
+    hpl_pool pool = {.device = engine.device, .on_host = true};
+    hpl_strip_solver solver;
+    int64_t pivots[2];
+    hpl_strip_solver_create(&solver, &pool, &params, engine, 2);
+    hpl_strip_factor(&solver,
+                     &(hpl_strip){{&buffer, 0, 3, 2, 3, HPL_BY_COLS}, 0, 0, {2, 1, 0}, 1, pivots});
+    assert_true(solver.singular);
+    assert_int_equal(pivots[0], 2);
+    hpl_pool_destroy(&pool);
+}
+
+static void a_spoilt_solution_does_not_pass(void **state)
+{
+    (void)state;
+    enum { N = 100 };
+    const hpl_lu_params params = params_for(N, 16);
+    hpl_lu *lu;
+    hpl_lu_result result;
+    assert_int_equal(hpl_lu_create(&lu, &params, &grid, engine), HPL_OK);
+    assert_int_equal(hpl_lu_solve(lu, (hpl_lu_observer){0}, &result), HPL_OK);
+
+    const double errors[] = {0, 1e-9, 1e300, 1.7e308, INFINITY, NAN};
+    for (int i = 0; i < HPL_LENGTH(errors); i++) {
+        double x[N];
+        hpl_norms norms;
+        memcpy(x, result.x, sizeof x);
+        x[N / 2] += errors[i];
+        assert_int_equal(hpl_verify(&norms, N, 16, x, &grid, engine.team), HPL_OK);
+        assert_int_equal(norms.residual < 16, i == 0);
+    }
+    hpl_lu_destroy(lu);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(workspace_is_a_few_percent),
+        cmocka_unit_test(huge_problems_are_sized_without_overflow),
+        cmocka_unit_test(a_zero_pivot_is_noticed),
+        cmocka_unit_test(a_spoilt_solution_does_not_pass),
+    };
+    int provided;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    hpl_grid_create(&grid, MPI_COMM_WORLD, 1, 1, false);
+    if (hpl_kernels_select(&engine.kernels, "auto") ||
+        hpl_team_create(&engine.team, (hpl_team_options){.threads = 2, .crowded = true}) ||
+        hpl_cpu_open(&engine.device, engine.team, engine.kernels))
+        hpl_fatal("%s", hpl_error());
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    hpl_device_close(engine.device);
+    hpl_team_destroy(engine.team);
+    hpl_grid_destroy(&grid);
+    MPI_Finalize();
+    return failures;
+}
