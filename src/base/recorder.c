@@ -38,7 +38,7 @@ void hpl_recorder_destroy(hpl_recorder *recorder)
 
 static void append(hpl_recorder *recorder, hpl_span span)
 {
-    if (recorder->count == recorder->capacity) {
+    if (!recorder->spans || recorder->count == recorder->capacity) {
         recorder->capacity = hpl_max(4096, 2 * recorder->capacity);
         recorder->spans = reallocarray(recorder->spans, (size_t)recorder->capacity, sizeof span);
         if (!recorder->spans)

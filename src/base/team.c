@@ -27,23 +27,23 @@ typedef struct {
 } worker;
 
 struct hpl_team {
-    hpl_team_options options;
-    int started; /* threads, the main one included */
-    worker *workers;
+    /* What threads poll has cache lines to itself. */
+    alignas(CACHE_LINE) atomic_int arrived;
+    alignas(CACHE_LINE) atomic_uint barriers; /* passed so far */
+    alignas(CACHE_LINE) atomic_uint news;     /* counts wake-ups */
+    atomic_int sleepers;
+    atomic_bool stop;
     pthread_mutex_t mutex;
     pthread_cond_t wakeup;
 
-    hpl_background *work;
-    void *work_context;
+    alignas(CACHE_LINE) hpl_team_options options;
+    worker *workers;
+    int started; /* threads, the main one included */
+    int gang_size;
     hpl_gang_task *task;
     void *task_context;
-    int gang_size;
-
-    alignas(CACHE_LINE) atomic_uint news; /* counts wake-ups */
-    atomic_int sleepers;
-    atomic_bool stop;
-    alignas(CACHE_LINE) atomic_int arrived;
-    alignas(CACHE_LINE) atomic_uint barriers; /* passed so far */
+    hpl_background *work;
+    void *work_context;
 };
 
 void hpl_team_relax(const hpl_team *team)
