@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The driver, its devices and the last error. */
+#include "sim.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static _Thread_local int current;
+static _Thread_local cudaError_t last_error;
+
+/* Fills `cards` from CUDA_VISIBLE_DEVICES, which counts up to its first invalid entry. */
+static int visible(int cards[SIM_MAX_DEVICES])
+{
+    const int devices = sim_config()->devices;
+    const char *text = getenv("CUDA_VISIBLE_DEVICES");
+    int count = 0;
+    while (count < devices) {
+        char *end = NULL;
+        const long card = text ? strtol(text, &end, 10) : count;
+        if (card < 0 || card >= devices || (text && end == text))
+            break;
+        cards[count++] = (int)card;
+        if (text)
+            text = end + (*end == ',');
+    }
+    return count;
+}
+
+static int card_of(int device)
+{
+    int cards[SIM_MAX_DEVICES];
+    const int count = visible(cards);
+    if (device < 0 || device >= count)
+        sim_fail("device %d was named, and this process sees %d", device, count);
+    return cards[device];
+}
+
+int sim_current_device(void)
+{
+    return current;
+}
+
+void sim_require_device(int device, const char *what)
+{
+    if (device != current)
+        sim_fail("%s belongs to device %d, and the current one is %d", what, device, current);
+}
+
+cudaError_t sim_error(cudaError_t error)
+{
+    last_error = error;
+    return error;
+}
+
+cudaError_t cudaGetLastError(void)
+{
+    const cudaError_t error = last_error;
+    last_error = cudaSuccess;
+    return error;
+}
+
+const char *cudaGetErrorString(cudaError_t error)
+{
+    switch (error) {
+    case cudaErrorMemoryAllocation:
+        return "out of memory";
+    case cudaErrorIllegalAddress:
+        return "an illegal memory access was encountered";
+    default:
+        return "simulated error";
+    }
+}
+
+cudaError_t cudaDriverGetVersion(int *driverVersion)
+{
+    const sim_fault fault = sim_config()->fault;
+    *driverVersion = fault == SIM_OLD_DRIVER ? 11040 : CUDART_VERSION;
+    if (fault == SIM_NO_DRIVER || fault == SIM_STUB_DRIVER)
+        *driverVersion = 0;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceCount(int *count)
+{
+    const sim_fault fault = sim_config()->fault;
+    if (fault == SIM_NO_DRIVER || fault == SIM_OLD_DRIVER)
+        return sim_error(cudaErrorInsufficientDriver);
+    if (fault == SIM_STUB_DRIVER)
+        return sim_error(cudaErrorStubLibrary);
+    int cards[SIM_MAX_DEVICES];
+    *count = visible(cards);
+    return *count ? cudaSuccess : sim_error(cudaErrorNoDevice);
+}
+
+cudaError_t cudaSetDevice(int device)
+{
+    card_of(device);
+    current = device;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
+{
+    memset(prop, 0, sizeof *prop);
+    snprintf(prop->name, sizeof prop->name, "%s %d", sim_config()->name, card_of(device));
+    prop->totalGlobalMem = (size_t)sim_config()->memory;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetPCIBusId(char *pciBusId, int len, int device)
+{
+    snprintf(pciBusId, (size_t)len, "0000:%02X:00.0", 0xA0 + card_of(device));
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device)
+{
+    card_of(device);
+    switch (attr) {
+    case cudaDevAttrMultiProcessorCount:
+        *value = sim_config()->multiprocessors;
+        break;
+    case cudaDevAttrComputeCapabilityMajor:
+        *value = 9;
+        break;
+    case cudaDevAttrComputeCapabilityMinor:
+        *value = 0;
+        break;
+    default:
+        sim_fail("device attribute %d is not simulated", attr);
+    }
+    return cudaSuccess;
+}
+
+/* The linker sends the program's dlopen() here. The stand-in for cuBLAS is linked, so the loader
+ * could not otherwise miss it. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+void *__real_dlopen(const char *file, int mode);
+void *__wrap_dlopen(const char *file, int mode);
+
+void *__wrap_dlopen(const char *file, int mode)
+{
+    const bool hidden = sim_config()->fault == SIM_NO_CUBLAS && file && strstr(file, "libcublas");
+    return __real_dlopen(hidden ? "libcublas.so.hidden" : file, mode);
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)

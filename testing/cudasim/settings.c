@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The CUDASIM_ variables, and giving up. */
+#include "sim.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+static const char *const fault_names[SIM_FAULTS] = {
+    [SIM_NO_FAULT] = "",
+    [SIM_NO_DRIVER] = "no-driver",
+    [SIM_STUB_DRIVER] = "stub-driver",
+    [SIM_OLD_DRIVER] = "old-driver",
+    [SIM_NO_CUBLAS] = "no-cublas",
+    [SIM_CUBLAS_FAILS] = "cublas-fails",
+    [SIM_NO_KERNEL] = "no-kernel",
+    [SIM_FRAGMENTED] = "fragmented",
+    [SIM_ILLEGAL_ADDRESS] = "illegal-address",
+    [SIM_WRONG_PRODUCT] = "wrong-product",
+};
+
+void sim_fail(const char *format, ...)
+{
+    char message[512];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(message, sizeof message, format, args);
+    va_end(args);
+    fprintf(stderr, "cudasim: %s\n", message);
+    _Exit(SIM_EXIT_STATUS);
+}
+
+void *sim_map(size_t bytes)
+{
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
+        sim_fail("the host cannot map %zu bytes", bytes);
+    return memory;
+}
+
+void *sim_allocate(size_t bytes)
+{
+    void *memory = calloc(1, bytes);
+    if (!memory)
+        sim_fail("the host is out of memory");
+    return memory;
+}
+
+static int64_t number(const char *variable, int64_t fallback, int64_t low, int64_t high)
+{
+    const char *text = getenv(variable);
+    if (!text || !*text)
+        return fallback;
+    char *end = NULL;
+    const int64_t value = strtoll(text, &end, 10);
+    if (*end || value < low || value > high)
+        sim_fail("%s is \"%s\"; expected a number from %ld to %ld", variable, text, low, high);
+    return value;
+}
+
+static int64_t mebibytes(const char *variable, int64_t fallback_bytes)
+{
+    return number(variable, fallback_bytes >> 20, 0, 1 << 24) << 20;
+}
+
+static sim_fault fault(void)
+{
+    const char *text = getenv("CUDASIM_FAULT");
+    for (sim_fault i = 0; i < SIM_FAULTS; i++)
+        if (strcmp(text ? text : "", fault_names[i]) == 0)
+            return i;
+    sim_fail("CUDASIM_FAULT is \"%s\", which is no fault that it knows", text);
+}
+
+const sim_settings *sim_config(void)
+{
+    static sim_settings s;
+    if (s.name)
+        return &s;
+    s = sim_engine_defaults;
+    s.devices = (int)number("CUDASIM_DEVICES", s.devices, 0, SIM_MAX_DEVICES);
+    s.memory = mebibytes("CUDASIM_MEMORY_MIB", s.memory);
+    s.pinned_memory = mebibytes("CUDASIM_PINNED_MIB", s.pinned_memory);
+    s.seed = (uint64_t)number("CUDASIM_SEED", (int64_t)s.seed, 0, INT32_MAX);
+    s.fault = fault();
+    return &s;
+}

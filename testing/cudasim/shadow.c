@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Finds races between operations, element by element.
+ *
+ * An operation's clock says which others are ordered before it. Any other that has used one of its
+ * elements, if either of the two writes, is a race. Whichever runs second finds the first, so the
+ * verdict does not depend on the order of the run. */
+#include "shadow.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum {
+    PAGE = 512,      /* doubles */
+    NAMES = 1 << 16, /* of the latest operations on each stream */
+};
+
+static struct {
+    uint32_t number;
+    const char *name;
+} names[SIM_MAX_STREAMS][NAMES];
+
+void sim_shadow_note(const sim_op *op)
+{
+    const uint32_t number = sim_number(op);
+    names[op->stream->index][number % NAMES].number = number;
+    names[op->stream->index][number % NAMES].name = op->name;
+}
+
+static const char *name_of(int stream, uint32_t number)
+{
+    const bool kept = names[stream][number % NAMES].number == number;
+    return kept ? names[stream][number % NAMES].name : "an operation";
+}
+
+static size_t pages(const sim_block *block)
+{
+    return sim_elements(block) / PAGE + 1;
+}
+
+void sim_shadow_create(sim_block *block)
+{
+    block->shadow = sim_allocate(sizeof *block->shadow);
+    block->shadow->data = sim_map(pages(block) * PAGE * sizeof(double));
+    block->shadow->filled = sim_allocate(pages(block));
+}
+
+void sim_shadow_destroy(sim_block *block)
+{
+    struct sim_shadow *shadow = block->shadow;
+    for (int s = 0; s < SIM_MAX_STREAMS; s++) {
+        if (shadow->read[s])
+            munmap(shadow->read[s], sim_elements(block) * sizeof(uint32_t));
+        if (shadow->written[s])
+            munmap(shadow->written[s], sim_elements(block) * sizeof(uint32_t));
+    }
+    munmap(shadow->data, pages(block) * PAGE * sizeof(double));
+    free(shadow->filled);
+    free(shadow);
+}
+
+/* Fresh memory becomes NaN as it is first used, so that a large allocation costs only that part. */
+double *sim_shadow_data(sim_region region)
+{
+    struct sim_shadow *shadow = region.block->shadow;
+    for (int64_t i = 0; i < region.lines; i++) {
+        const int64_t first = region.first + i * region.stride;
+        for (int64_t page = first / PAGE; page * PAGE < first + region.length; page++) {
+            for (int e = 0; e < PAGE && !shadow->filled[page]; e++)
+                shadow->data[page * PAGE + e] = NAN;
+            shadow->filled[page] = true;
+        }
+    }
+    return shadow->data + region.first;
+}
+
+static _Noreturn void report(const sim_op *op, sim_region region, int64_t element, int stream,
+                             uint32_t number, const char *did)
+{
+    const char *kind = region.block->pinned ? "pinned" : "device";
+    if (stream == op->stream->index)
+        sim_fail("overlap: %s writes element %ld of %zu bytes of %s memory, which it also %s",
+                 op->name, element, region.block->bytes, kind, did);
+    sim_fail(
+        "race: %s on stream %d %s element %ld of %zu bytes of %s memory, which %s on stream %d "
+        "%s, and nothing orders the two",
+        op->name, op->stream->index, region.writes ? "writes" : "reads", element,
+        region.block->bytes, kind, name_of(stream, number), stream, did);
+}
+
+static void check(const sim_op *op, sim_region region, int stream, const uint32_t *uses,
+                  const char *did)
+{
+    const uint32_t ordered = op->clock.of[stream] - (stream == op->stream->index);
+    if (!uses || region.block->shadow->last_use.of[stream] <= ordered)
+        return;
+    for (int64_t i = 0; i < region.lines; i++) {
+        const int64_t first = region.first + i * region.stride;
+        for (int64_t e = first; e < first + region.length; e++)
+            if (uses[e] > ordered)
+                report(op, region, e, stream, uses[e], did);
+    }
+}
+
+double *sim_engine_access(const sim_op *op, sim_region region)
+{
+    struct sim_shadow *shadow = region.block->shadow;
+    for (int s = 0; s < SIM_MAX_STREAMS; s++) {
+        check(op, region, s, shadow->written[s], "writes");
+        if (region.writes)
+            check(op, region, s, shadow->read[s], "reads");
+    }
+
+    const int stream = op->stream->index;
+    const uint32_t number = sim_number(op);
+    uint32_t **uses = region.writes ? &shadow->written[stream] : &shadow->read[stream];
+    if (!*uses)
+        *uses = sim_map(sim_elements(region.block) * sizeof(uint32_t));
+    for (int64_t i = 0; i < region.lines; i++) {
+        uint32_t *line = *uses + region.first + i * region.stride;
+        for (int64_t e = 0; e < region.length; e++)
+            line[e] = number;
+    }
+    shadow->last_use.of[stream] = number;
+    return sim_shadow_data(region);
+}

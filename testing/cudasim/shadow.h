@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* What the checked engine knows of each element of an allocation. */
+#pragma once
+
+#include "sim.h"
+
+/* Every array has an entry for each double, and is mapped on first need. */
+struct sim_shadow {
+    double *data; /* the elements as the device sees them */
+    bool *filled; /* for each page of data: has it been given its NaNs? */
+    /* The number, on each stream, of the last operation to read and to write the element. */
+    uint32_t *read[SIM_MAX_STREAMS], *written[SIM_MAX_STREAMS];
+    sim_clock last_use;
+    struct sim_loan *loans; /* pinned.c's */
+};
+
+/* shadow.c */
+void sim_shadow_create(sim_block *block);
+void sim_shadow_destroy(sim_block *block);
+/* Keeps the operation's name, for the report of a race with it. */
+void sim_shadow_note(const sim_op *op);
+/* Where the region's first element really is. */
+double *sim_shadow_data(sim_region region);
+
+/* pinned.c. Pinned memory is on loan to the device from the queueing of a copy until the host has
+ * learnt of its end. */
+void sim_pinned_create(sim_block *block);
+void sim_pinned_destroy(sim_block *block);
+void sim_pinned_lend(sim_op *copy);
+void sim_pinned_return(const sim_clock *known);
+
+static inline uint32_t sim_number(const sim_op *op)
+{
+    return op->clock.of[op->stream->index];
+}
+
+static inline size_t sim_elements(const sim_block *block)
+{
+    return block->bytes / sizeof(double) + 1;
+}

@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* A stand-in for the CUDA runtime and cuBLAS, built against their real headers.
+ *
+ * The calls check their arguments and queue operations. What becomes of an operation is up to the
+ * engine that the program is linked with: checked.c computes it, paced.c charges time for it. */
+#pragma once
+
+#include <cuda_runtime_api.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    SIM_MAX_DEVICES = 16,
+    SIM_MAX_STREAMS = 16,
+    SIM_OPERANDS = 4,     /* at most; an unused one has no block */
+    SIM_EXIT_STATUS = 70, /* after a breach of the rules */
+};
+
+/* settings.c */
+
+typedef enum {
+    SIM_NO_FAULT,
+    SIM_NO_DRIVER,
+    SIM_STUB_DRIVER,
+    SIM_OLD_DRIVER,
+    SIM_NO_CUBLAS,
+    SIM_CUBLAS_FAILS,
+    SIM_NO_KERNEL,
+    SIM_FRAGMENTED,
+    SIM_ILLEGAL_ADDRESS,
+    SIM_WRONG_PRODUCT,
+    SIM_FAULTS
+} sim_fault;
+
+typedef struct {
+    const char *name;
+    int devices, multiprocessors;
+    int64_t memory, pinned_memory; /* bytes on each device, and on the host */
+    uint64_t seed;
+    sim_fault fault;
+} sim_settings;
+
+/* The engine's defaults, changed by the CUDASIM_ variables. */
+const sim_settings *sim_config(void);
+_Noreturn void sim_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Zeroed memory that costs nothing until it is used. */
+void *sim_map(size_t bytes);
+void *sim_allocate(size_t bytes);
+
+/* devices.c */
+
+int sim_current_device(void);
+/* Fails unless `device` is the current one. */
+void sim_require_device(int device, const char *what);
+/* Notes an error for cudaGetLastError(), and returns it. */
+cudaError_t sim_error(cudaError_t error);
+
+/* memory.c */
+
+typedef struct sim_block {
+    struct sim_block *next;
+    double *address; /* what the program was given; on a device, a fault to touch */
+    size_t bytes;
+    bool pinned;
+    int device;
+    struct sim_shadow *shadow; /* the checked engine's */
+} sim_block;
+
+/* `lines` runs of `length` doubles, `stride` apart. */
+typedef struct {
+    sim_block *block;
+    int64_t first, length, lines, stride;
+    bool writes; /* and perhaps reads */
+} sim_region;
+
+/* NULL for pageable memory. */
+sim_block *sim_block_at(const void *address);
+/* These fail unless all of the region is in one allocation; the second, one of this device. */
+sim_region sim_region_at(const char *what, const void *address, int64_t length, int64_t lines,
+                         int64_t stride);
+sim_region sim_device_region(const char *what, const void *address, int64_t length, int64_t lines,
+                             int64_t stride);
+
+static inline sim_region sim_written(sim_region region)
+{
+    region.writes = true;
+    return region;
+}
+
+/* streams.c */
+
+typedef enum {
+    SIM_MARK, /* an event's record, or a wait for one */
+    SIM_UPLOAD,
+    SIM_DOWNLOAD,
+    SIM_SWEEP, /* a kernel that memory limits */
+    SIM_GEMM,
+    SIM_TRSM,
+} sim_kind;
+
+/* What an operation asks of the card. A solve has n right-hand sides of length k. */
+typedef struct {
+    sim_kind kind;
+    int64_t m, n, k, bytes;
+} sim_work;
+
+/* For each stream, how many of its operations come before some point. */
+typedef struct {
+    uint32_t of[SIM_MAX_STREAMS];
+} sim_clock;
+
+typedef struct sim_op {
+    const char *name;
+    sim_work work;
+    sim_region operands[SIM_OPERANDS]; /* those that it only reads come first */
+    /* Computes, given where the operands' elements really are. */
+    void (*run)(const struct sim_op *op, double *const *data);
+    int64_t args[16];     /* for run */
+    struct sim_op *after; /* a wait's record */
+
+    struct sim_op *next;
+    cudaStream_t stream;
+    int references;
+    bool done;
+    sim_clock clock;
+    double queued, end; /* seconds */
+} sim_op;
+
+struct CUstream_st {
+    bool live;
+    int index, device, priority;
+    sim_op *head; /* the first that is not done */
+    sim_op *last; /* done or not */
+};
+
+extern struct CUstream_st sim_streams[SIM_MAX_STREAMS];
+
+/* Queues a copy of `op`, with `args` copied into it. */
+void sim_enqueue(cudaStream_t stream, sim_op op, const void *args, size_t bytes);
+/* The stream's next operation, unless there is none or it waits for another stream. */
+sim_op *sim_ready(cudaStream_t stream);
+/* Takes a ready operation off its stream. */
+void sim_retire(sim_op *op, double end);
+sim_op *sim_hold(sim_op *op);
+void sim_release(sim_op *op);
+
+/* The engine. */
+
+extern const sim_settings sim_engine_defaults;
+void sim_engine_allocated(sim_block *block);
+void sim_engine_freeing(sim_block *block);
+/* Called before the operation joins its stream. */
+void sim_engine_queueing(sim_op *op);
+/* Whether the host now learns that the operation is done. */
+bool sim_engine_poll(sim_op *op);
+/* Returns when it does. */
+void sim_engine_finish(sim_op *op);
+/* For a kernel that finds its operands only as it runs: checks the access, and returns where the
+ * region's first element really is. */
+double *sim_engine_access(const sim_op *op, sim_region region);
