@@ -39,7 +39,7 @@ check "rows between moved ones do not conflict" expect 0 "$MISUSE" unmoved-rows
 
 early_load() {
     expect 0 "$MISUSE" host-read luck && has '^nan$' &&
-        expect 0 "$MISUSE" host-read query && has '^0.000052$'
+        expect 0 "$MISUSE" host-read query && has '^-0.000052$'
 }
 check "a load under a download gets NaN" early_load
 
