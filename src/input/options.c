@@ -1,0 +1,243 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "input/options.h"
+
+#include "base/arith.h"
+#include "base/error.h"
+#include "config.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    char text[128];
+} phrase;
+
+static phrase flag_of(const hpl_option *option)
+{
+    phrase flag;
+    snprintf(flag.text, sizeof flag.text, "%s%s", option->name[1] ? "--" : "-", option->name);
+    return flag;
+}
+
+static phrase variable_of(const hpl_option *option)
+{
+    phrase variable;
+    snprintf(variable.text, sizeof variable.text, "HPL_%s", option->name);
+    for (char *c = variable.text; *c; c++)
+        *c = (char)(*c == '-' ? '_' : toupper((unsigned char)*c));
+    return variable;
+}
+
+/* The value's form, as the help shows it. */
+static phrase form_of(const hpl_option *option)
+{
+    static const char *const forms[] = {
+        [HPL_OPTION_FLAG] = "",   [HPL_OPTION_INT] = "COUNT", [HPL_OPTION_LIST] = "LIST",
+        [HPL_OPTION_CHOICE] = "", [HPL_OPTION_PATH] = "FILE",
+    };
+    phrase form;
+    snprintf(form.text, sizeof form.text, "%s", forms[option->kind]);
+    for (const char *const *choice = option->choices; choice && *choice; choice++) {
+        const size_t used = strlen(form.text);
+        snprintf(form.text + used, sizeof form.text - used, "%s%s", used ? "|" : "", *choice);
+    }
+    return form;
+}
+
+static void print_help(const hpl_program *program)
+{
+    printf("Usage: %s [OPTION]...", program->name);
+    if (program->operand)
+        printf(" [%s]", program->operand);
+    printf("\n%s\n\n", program->about);
+    for (int i = 0; i < program->count; i++) {
+        const hpl_option *option = &program->options[i];
+        const int width = printf("  %s %s", flag_of(option).text, form_of(option).text);
+        printf("%*s%s\n      %s\n", (int)hpl_max(40 - width, 2), "", variable_of(option).text,
+               option->help);
+    }
+    printf("  -h, --help\n      print this help\n  --version\n      print the version\n\n"
+           "A LIST is separated by commas. An option wins over the variable named beside it.\n%s\n",
+           program->notes);
+}
+
+static bool is_first_rank(void)
+{
+    static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+                                            "MV2_COMM_WORLD_RANK", "SLURM_PROCID"};
+    for (int i = 0; i < HPL_LENGTH(variables); i++) {
+        const char *rank = getenv(variables[i]);
+        if (rank)
+            return strcmp(rank, "0") == 0;
+    }
+    return true;
+}
+
+void hpl_options_answer(const hpl_program *program, int argc, char **argv)
+{
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
+        const bool help = strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0;
+        if (!help && strcmp(argv[i], "--version") != 0)
+            continue;
+        if (!is_first_rank())
+            exit(HPL_OK);
+        if (help)
+            print_help(program);
+        else
+            printf("%s (%s) %s\n", program->name, PACKAGE_NAME, PACKAGE_VERSION);
+        if (fflush(stdout) == 0 && !ferror(stdout))
+            exit(HPL_OK);
+        fprintf(stderr, "%s: cannot write to stdout: %s\n", program->name, strerror(errno));
+        exit(HPL_NO_RESOURCE);
+    }
+}
+
+/* Returns what follows the number, or NULL if the text does not start with one in range. */
+static const char *read_number(const hpl_option *option, const char *text, int *value)
+{
+    char *end;
+    const long long number = strtoll(text, &end, 10);
+    if (end == text || number < option->least || number > option->most)
+        return NULL;
+    *value = (int)number;
+    return end;
+}
+
+static int parse_int(const hpl_option *option, const char *text, int *value)
+{
+    const char *end = read_number(option, text, value);
+    if (!end || *end)
+        return hpl_fail(HPL_BAD_INPUT, "a whole number from %d to %d", option->least, option->most);
+    return HPL_OK;
+}
+
+static int parse_list(const hpl_option *option, const char *text, hpl_list *list)
+{
+    for (list->count = 0; list->count < HPL_LIST_MAX; text++) {
+        text = read_number(option, text, &list->values[list->count++]);
+        if (!text || (*text && *text != ','))
+            return hpl_fail(HPL_BAD_INPUT, "whole numbers from %d to %d, separated by commas",
+                            option->least, option->most);
+        if (!*text)
+            return HPL_OK;
+        if (text[1] == '0' && isdigit((unsigned char)text[2]))
+            return hpl_fail(HPL_BAD_INPUT, "numbers without thousands separators");
+    }
+    return hpl_fail(HPL_BAD_INPUT, "at most %d values", HPL_LIST_MAX);
+}
+
+static int find_word(const char *const *words, const char *text)
+{
+    for (int i = 0; words[i]; i++)
+        if (strcasecmp(words[i], text) == 0)
+            return i;
+    return -1;
+}
+
+static int parse_flag(const char *text, bool *value)
+{
+    static const char *const words[] = {"0", "1", "no", "yes", "off", "on", "false", "true", NULL};
+    const int index = find_word(words, text);
+    *value = index % 2 == 1;
+    return index < 0 ? hpl_fail(HPL_BAD_INPUT, "1 or 0") : HPL_OK;
+}
+
+static int parse_choice(const hpl_option *option, const char *text, int *value)
+{
+    *value = find_word(option->choices, text);
+    return *value < 0 ? hpl_fail(HPL_BAD_INPUT, "%s", form_of(option).text) : HPL_OK;
+}
+
+/* On failure hpl_error() says only what was expected. */
+static int parse_value(const hpl_option *option, const char *text, void *value)
+{
+    switch (option->kind) {
+    case HPL_OPTION_FLAG:
+        return parse_flag(text, value);
+    case HPL_OPTION_INT:
+        return parse_int(option, text, value);
+    case HPL_OPTION_LIST:
+        return parse_list(option, text, value);
+    case HPL_OPTION_CHOICE:
+        return parse_choice(option, text, value);
+    case HPL_OPTION_PATH:
+        break;
+    }
+    *(const char **)value = text;
+    return *text ? HPL_OK : hpl_fail(HPL_BAD_INPUT, "a file's name");
+}
+
+static int assign(const hpl_option *option, const char *source, const char *text, void *settings)
+{
+    if (parse_value(option, text, (char *)settings + option->offset) == HPL_OK)
+        return HPL_OK;
+    return hpl_fail(HPL_BAD_INPUT, "%s is \"%.60s\"; expected %s", source, text, hpl_error());
+}
+
+/* Names must be whole, so that --n is never taken for --nb. Sets *value if the argument holds it,
+ * as --nb=64 and -N1000 do. */
+static const hpl_option *find_option(const hpl_program *program, const char *argument,
+                                     const char **value)
+{
+    for (int i = 0; i < program->count; i++) {
+        const hpl_option *option = &program->options[i];
+        const phrase flag = flag_of(option);
+        if (strncmp(argument, flag.text, strlen(flag.text)) != 0)
+            continue;
+        const char *rest = argument + strlen(flag.text);
+        if (*rest == '=')
+            *value = rest + 1;
+        else if (isdigit((unsigned char)*rest) && !option->name[1])
+            *value = rest;
+        else if (*rest)
+            continue;
+        return option;
+    }
+    return NULL;
+}
+
+/* Takes the option at argv[*at], and leaves *at on the last argument that it used. */
+static int take_option(const hpl_program *program, int argc, char **argv, int *at, void *settings)
+{
+    const char *value = NULL;
+    const hpl_option *option = find_option(program, argv[*at], &value);
+    if (!option)
+        return hpl_fail(HPL_BAD_INPUT, "unknown option \"%.60s\"; see %s --help", argv[*at],
+                        program->name);
+    if (!value && option->kind == HPL_OPTION_FLAG)
+        value = "1";
+    if (!value && *at + 1 < argc && strncmp(argv[*at + 1], "--", 2) != 0)
+        value = argv[++*at];
+    if (!value)
+        return hpl_fail(HPL_BAD_INPUT, "%s needs a value: %s", argv[*at], form_of(option).text);
+    return assign(option, flag_of(option).text, value, settings);
+}
+
+int hpl_options_parse(const hpl_program *program, int argc, char **argv, void *settings,
+                      const char **operand)
+{
+    int err = HPL_OK;
+    for (int i = 0; i < program->count && !err; i++) {
+        const phrase variable = variable_of(&program->options[i]);
+        const char *value = getenv(variable.text);
+        if (value && *value)
+            err = assign(&program->options[i], variable.text, value, settings);
+    }
+
+    bool options_ended = false;
+    int operands_left = program->operand ? 1 : 0;
+    for (int at = 1; at < argc && !err; at++) {
+        if (!options_ended && strcmp(argv[at], "--") == 0)
+            options_ended = true;
+        else if (!options_ended && argv[at][0] == '-')
+            err = take_option(program, argc, argv, &at, settings);
+        else if (operands_left-- > 0)
+            *operand = argv[at];
+        else
+            err = hpl_fail(HPL_BAD_INPUT, "unexpected argument \"%.60s\"; see %s --help", argv[at],
+                           program->name);
+    }
+    return err;
+}

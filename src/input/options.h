@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* A program's options, declared once in a table that drives parsing, variables and --help. */
+#pragma once
+
+#include "input/list.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+
+typedef enum {
+    HPL_OPTION_FLAG,   /* bool */
+    HPL_OPTION_INT,    /* int */
+    HPL_OPTION_LIST,   /* hpl_list, written with commas */
+    HPL_OPTION_CHOICE, /* int or enum: the index of the word in `choices` */
+    HPL_OPTION_PATH,   /* const char *, into argv or the environment */
+} hpl_option_kind;
+
+/* "dry-run" is written --dry-run, and "N" is written -N. Their variables are HPL_DRY_RUN and HPL_N.
+ */
+typedef struct {
+    const char *name;
+    hpl_option_kind kind;
+    size_t offset; /* of the value in the program's settings */
+    const char *help;
+    int least, most;            /* of an INT, and of each value in a LIST */
+    const char *const *choices; /* ends with NULL */
+} hpl_option;
+
+typedef struct {
+    const char *name;
+    const char *operand; /* the name of the one optional operand; NULL if it takes none */
+    const char *about;   /* what --help says above the options */
+    const char *notes;   /* and below them */
+    const hpl_option *options;
+    int count;
+} hpl_program;
+
+/* If the arguments hold --help or --version, prints that and exits. Call it before MPI_Init(), so
+ * that it works where MPI does not start. Under a launcher only the first rank prints. */
+void hpl_options_answer(const hpl_program *program, int argc, char **argv);
+
+/* Applies the variables, then the arguments, to `settings`, which holds the defaults. *operand
+ * stays as it is if there is none. Fails with HPL_BAD_INPUT. */
+int hpl_options_parse(const hpl_program *program, int argc, char **argv, void *settings,
+                      const char **operand);

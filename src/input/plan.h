@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The list of tests that a run goes through. */
+#pragma once
+
+#include "input/list.h"
+#include "lu/lu.h"
+
+#include <limits.h>
+
+enum { HPL_N_MAX = INT_MAX - 1, HPL_TESTS_MAX = 1000000, HPL_VARIANT_MAX = 48 };
+
+/* HPL.dat's numbers for the two streams. Any other number means a file. */
+enum { HPL_TO_STDOUT = 6, HPL_TO_STDERR = 7 };
+
+/* Plain data, so that one broadcast shares it. */
+typedef struct {
+    char output_name[PATH_MAX];
+    int output_device;
+    hpl_list n, nb;
+    bool nb_follows_n; /* nb holds one value for each N, and is not crossed with it */
+    int column_major;
+    hpl_list p, q;    /* paired */
+    double threshold; /* no check unless it is positive */
+    hpl_list pfact, nbmin, ndiv, rfact, bcast, depth;
+    int strip;
+    int swap, swap_threshold, l1_plain, u_plain, equilibrate, align; /* only echoed */
+} hpl_plan;
+
+/* An empty list overrides nothing. */
+typedef struct {
+    hpl_list n, nb, p, q;
+    int strip;
+} hpl_overrides;
+
+typedef struct {
+    hpl_lu_params params;
+    int p, q;
+    bool column_major;
+} hpl_test;
+
+/* The plan of a run without a file. It leaves N, NB, P and Q empty. */
+void hpl_plan_default(hpl_plan *plan);
+
+/* Applies the overrides, and fills an empty P or Q so as to use `ranks`. Fails with HPL_BAD_INPUT
+ * if P and Q do not pair up or the plan is past a limit. */
+int hpl_plan_override(hpl_plan *plan, const hpl_overrides *overrides, int ranks);
+
+/* Gives each N the solver's own block size. */
+void hpl_plan_choose_nb(hpl_plan *plan, bool on_host);
+
+/* HPL_TESTS_MAX + 1 stands for any larger number. */
+int hpl_plan_tests(const hpl_plan *plan);
+/* The tests come in batches of this many that share a grid, N, NB and DEPTH, and so their memory.
+ */
+int hpl_plan_batch(const hpl_plan *plan);
+/* Tests are numbered from 0, in the order in which they run. */
+hpl_test hpl_plan_test(const hpl_plan *plan, int index);
+
+/* The index in p and q of the first grid with the most ranks, and that number of ranks. */
+int hpl_plan_largest_grid(const hpl_plan *plan);
+int64_t hpl_plan_ranks(const hpl_plan *plan);
+
+static inline bool hpl_plan_writes_file(const hpl_plan *plan)
+{
+    return plan->output_device != HPL_TO_STDOUT && plan->output_device != HPL_TO_STDERR;
+}
+
+/* The test's code, such as WR11C2R4. */
+void hpl_test_variant(const hpl_test *test, char code[HPL_VARIANT_MAX]);

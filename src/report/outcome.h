@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* What became of one test. */
+#pragma once
+
+#include "base/error.h"
+#include "input/plan.h"
+#include "report/profile.h"
+#include "verify/verify.h"
+
+#include <time.h>
+
+typedef enum { HPL_PASSED, HPL_FAILED, HPL_UNCHECKED, HPL_SKIPPED, HPL_VERDICTS } hpl_verdict;
+
+typedef struct {
+    hpl_test test;
+    hpl_verdict verdict;
+    time_t started, ended;
+    double seconds;               /* unless skipped */
+    hpl_norms norms;              /* if passed or failed */
+    const hpl_profile *profile;   /* NULL unless one was taken */
+    char reason[HPL_MESSAGE_MAX]; /* if skipped */
+    int64_t largest_n;            /* if skipped for want of memory; negative otherwise */
+} hpl_outcome;
+
+static inline bool hpl_outcome_checked(const hpl_outcome *outcome)
+{
+    return outcome->verdict == HPL_PASSED || outcome->verdict == HPL_FAILED;
+}
+
+/* In flop/s. */
+static inline double hpl_outcome_rate(const hpl_outcome *outcome)
+{
+    return outcome->seconds > 0 ? hpl_lu_flops(outcome->test.params.n) / outcome->seconds : 0;
+}

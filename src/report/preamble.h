@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The lines of our own that say what a run uses and needs. */
+#pragma once
+
+#include "input/plan.h"
+#include "job/job.h"
+
+#include <stdio.h>
+
+/* `source` says where the plan came from. Both are for rank 0. */
+void hpl_print_job(FILE *out, const hpl_job *job, const hpl_plan *plan, const char *source);
+/* The number of tests and ranks, and the memory that a rank needs on each grid. */
+void hpl_print_needs(FILE *out, const hpl_plan *plan, bool on_host);
+
+/* The library and its version: "Open MPI v4.1.4". */
+const char *hpl_mpi_describe(void);

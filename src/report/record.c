@@ -1,0 +1,188 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "report/record.h"
+
+#include "config.h"
+#include "device/cuda/cuda_device.h"
+#include "report/preamble.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SCHEMA = 1 };
+
+json_t *hpl_json_text(const char *bytes)
+{
+    json_t *text = json_string(bytes);
+    char *ascii = text ? NULL : strdup(bytes);
+    if (!ascii)
+        return text;
+    for (char *c = ascii; *c; c++)
+        if (!isascii(*c))
+            *c = '?';
+    text = json_string(ascii);
+    free(ascii);
+    return text;
+}
+
+static json_t *text_or_null(const char *bytes)
+{
+    return *bytes ? hpl_json_text(bytes) : json_null();
+}
+
+/* JSON has no NaN or infinity. */
+static json_t *number(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+static json_t *timestamp(time_t when)
+{
+    struct tm utc;
+    char text[32] = "";
+    if (gmtime_r(&when, &utc))
+        strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &utc);
+    return json_string(text);
+}
+
+/* An object under construction. It becomes NULL, and stays so, if memory runs out. */
+static void put(json_t **object, const char *key, json_t *value)
+{
+    if (json_object_set_new(*object, key, value) != 0) {
+        json_decref(*object);
+        *object = NULL;
+    }
+}
+
+static json_t *norms_of(const hpl_norms *norms)
+{
+    json_t *object = json_object();
+    put(&object, "a_inf", number(norms->a_inf));
+    put(&object, "a_one", number(norms->a_one));
+    put(&object, "b_inf", number(norms->b_inf));
+    put(&object, "x_inf", number(norms->x_inf));
+    put(&object, "x_one", number(norms->x_one));
+    put(&object, "r_inf", number(norms->r_inf));
+    return object;
+}
+
+static json_t *rank_of(const hpl_rank_info *rank)
+{
+    json_t *object = json_object();
+    put(&object, "host", hpl_json_text(rank->host));
+    put(&object, "cpus", hpl_json_text(rank->cpus));
+    put(&object, "numa", hpl_json_text(rank->numa));
+    put(&object, "threads", json_integer(rank->threads));
+    put(&object, "device", hpl_json_text(rank->device));
+    put(&object, "binding", text_or_null(rank->binding));
+    put(&object, "fallback", text_or_null(rank->fallback));
+    return object;
+}
+
+static json_t *ranks_of(const hpl_job *job, int count)
+{
+    json_t *array = json_array();
+    for (int i = 0; i < count; i++) {
+        if (json_array_append_new(array, rank_of(&job->ranks[i])) != 0) {
+            json_decref(array);
+            return NULL;
+        }
+    }
+    return array;
+}
+
+static json_t *versions(void)
+{
+    json_t *object = json_object();
+    put(&object, "xhpl", json_string(PACKAGE_VERSION));
+    put(&object, "blas", hpl_json_text(hpl_blas_describe()));
+    put(&object, "mpi", hpl_json_text(hpl_mpi_describe()));
+    put(&object, "cuda", text_or_null(hpl_cuda_versions()));
+    return object;
+}
+
+static json_t *settings_of(const hpl_test *test, const hpl_plan *plan)
+{
+    const hpl_lu_params *params = &test->params;
+    json_t *object = json_object();
+    put(&object, "pmap", json_integer(test->column_major));
+    put(&object, "pfact", json_integer(params->pfact));
+    put(&object, "nbmin", json_integer(params->nbmin));
+    put(&object, "ndiv", json_integer(params->ndiv));
+    put(&object, "rfact", json_integer(params->rfact));
+    put(&object, "bcast", json_integer(params->bcast));
+    put(&object, "depth", json_integer(params->depth));
+    put(&object, "strip", json_integer(params->strip));
+    put(&object, "threshold", number(plan->threshold));
+    return object;
+}
+
+static json_t *phases_of(const hpl_profile *profile, double rate)
+{
+    json_t *object = json_object();
+    for (int phase = 0; phase < HPL_PHASES; phase++) {
+        json_t *kinds = json_object();
+        for (int kind = 0; kind < HPL_TRACK_KINDS; kind++)
+            put(&kinds, hpl_track_names[kind], number(profile->seconds[phase][kind]));
+        put(&object, hpl_phase_names[phase].key, kinds);
+    }
+    put(&object, "device_idle", number(profile->device_idle));
+    put(&object, "dgemm_gflops", number(profile->gemm_rate / 1e9));
+    put(&object, "dgemm_share", number(rate / profile->gemm_rate));
+    return object;
+}
+
+static json_t *record_of(const hpl_outcome *outcome, const hpl_plan *plan, const hpl_job *job)
+{
+    static const char *const verdicts[] = {[HPL_PASSED] = "passed",
+                                           [HPL_FAILED] = "failed",
+                                           [HPL_UNCHECKED] = "unchecked",
+                                           [HPL_SKIPPED] = "skipped"};
+    const hpl_test *test = &outcome->test;
+    const bool ran = outcome->verdict != HPL_SKIPPED;
+    const bool checked = hpl_outcome_checked(outcome);
+    char variant[HPL_VARIANT_MAX];
+    hpl_test_variant(test, variant);
+
+    json_t *object = json_object();
+    put(&object, "schema", json_integer(SCHEMA));
+    put(&object, "n", json_integer(test->params.n));
+    put(&object, "nb", json_integer(test->params.nb));
+    put(&object, "p", json_integer(test->p));
+    put(&object, "q", json_integer(test->q));
+    put(&object, "variant", json_string(variant));
+    put(&object, "seconds", ran ? number(outcome->seconds) : json_null());
+    put(&object, "gflops", ran ? number(hpl_outcome_rate(outcome) / 1e9) : json_null());
+    put(&object, "residual", checked ? number(outcome->norms.residual) : json_null());
+    put(&object, "status", json_string(verdicts[outcome->verdict]));
+    if (!ran)
+        put(&object, "reason", hpl_json_text(outcome->reason));
+    if (outcome->largest_n >= 0)
+        put(&object, "largest_n", json_integer(outcome->largest_n));
+    put(&object, "norms", checked ? norms_of(&outcome->norms) : json_null());
+    put(&object, "start_time", timestamp(outcome->started));
+    put(&object, "end_time", timestamp(outcome->ended));
+    if (outcome->profile)
+        put(&object, "phases", phases_of(outcome->profile, hpl_outcome_rate(outcome)));
+    put(&object, "settings", settings_of(test, plan));
+    put(&object, "versions", versions());
+    put(&object, "ranks", ranks_of(job, test->p * test->q));
+    return object;
+}
+
+int hpl_record_write(FILE *out, const hpl_outcome *outcome, const hpl_plan *plan,
+                     const hpl_job *job)
+{
+    json_t *record = record_of(outcome, plan, job);
+    char *line = json_dumps(record, JSON_COMPACT);
+    json_decref(record);
+    if (!line)
+        return hpl_fail(HPL_NO_RESOURCE, "no memory for a JSON record");
+    /* In one piece, so that jobs that share a file do not mix their lines. */
+    const size_t length = strlen(line);
+    line[length] = '\n';
+    fwrite(line, 1, length + 1, out);
+    free(line);
+    return HPL_OK;
+}

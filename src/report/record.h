@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* A test's result as one line of JSON. docs/output.md has the schema. */
+#pragma once
+
+#include "job/job.h"
+#include "report/outcome.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* For rank 0. Fails only for want of memory; a failed write shows in `out`. */
+int hpl_record_write(FILE *out, const hpl_outcome *outcome, const hpl_plan *plan,
+                     const hpl_job *job);
+
+/* A string from any bytes. If they are not UTF-8, those past ASCII become '?'. */
+json_t *hpl_json_text(const char *bytes);

@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "report/report.h"
+
+#include "base/arith.h"
+#include "report/classic.h"
+#include "report/preamble.h"
+#include "report/record.h"
+
+#include <inttypes.h>
+
+static int check_distinct(const hpl_plan *plan, hpl_report_paths paths)
+{
+    static const char *const roles[] = {"input", "output", "JSON", "trace"};
+    const char *names[] = {paths.input, hpl_plan_writes_file(plan) ? plan->output_name : NULL,
+                           paths.json, paths.trace};
+    for (int i = 0; i < HPL_LENGTH(names); i++)
+        for (int j = 0; j < i; j++)
+            if (hpl_same_file(names[i], names[j]))
+                return hpl_fail(HPL_BAD_INPUT, "%s is both the %s file and the %s file", names[i],
+                                roles[j], roles[i]);
+    return HPL_OK;
+}
+
+int hpl_report_open(hpl_report *report, const hpl_plan *plan, const hpl_job *job,
+                    hpl_report_paths paths)
+{
+    *report = (hpl_report){.plan = plan, .job = job, .text = {stdout, "stdout"}};
+    int err = HPL_OK;
+    if (hpl_plan_writes_file(plan))
+        err = hpl_sink_open(&report->text, plan->output_name);
+    else if (plan->output_device == HPL_TO_STDERR)
+        report->text = (hpl_sink){stderr, "stderr"};
+    if (!err && paths.json)
+        err = hpl_sink_open(&report->json, paths.json);
+    if (!err && paths.trace)
+        err = hpl_sink_open(&report->timeline, paths.trace);
+    if (report->json.file)
+        setvbuf(report->json.file, NULL, _IONBF, 0);
+    return err ? err : check_distinct(plan, paths);
+}
+
+/* Flushes all, even after one has failed. */
+static int flush(const hpl_report *report)
+{
+    const int text = hpl_sink_flush(&report->text);
+    const int json = hpl_sink_flush(&report->json);
+    const int timeline = hpl_sink_flush(&report->timeline);
+    return text || json || timeline ? HPL_NO_RESOURCE : HPL_OK;
+}
+
+int hpl_report_begin(hpl_report *report, const char *source)
+{
+    if (hpl_sink_empty(&report->text) || hpl_sink_empty(&report->timeline))
+        return HPL_NO_RESOURCE;
+    hpl_sink_start_line(&report->json);
+    if (report->timeline.file)
+        hpl_trace_begin(&report->trace, report->timeline.file, report->job);
+
+    FILE *out = report->text.file;
+    hpl_print_title(out);
+    hpl_print_echo(out, report->plan);
+    hpl_print_job(out, report->job, report->plan, source);
+    if (report->plan->threshold > 0)
+        hpl_print_check(out, report->plan->threshold);
+    return flush(report);
+}
+
+static void print_skip(FILE *out, const hpl_outcome *outcome)
+{
+    const hpl_test *test = &outcome->test;
+    char advice[64] = "";
+    if (outcome->largest_n >= 0)
+        snprintf(advice, sizeof advice, " The largest N that would fit is %" PRId64 ".",
+                 outcome->largest_n);
+    hpl_print_error(out, 0, "Skipping N=%" PRId64 ", NB=%" PRId64 " on %dx%d. %s.%s",
+                    test->params.n, test->params.nb, test->p, test->q, outcome->reason, advice);
+}
+
+int hpl_report_test(hpl_report *report, const hpl_outcome *outcome)
+{
+    FILE *out = report->text.file;
+    report->counts[outcome->verdict]++;
+    if (outcome->verdict == HPL_SKIPPED) {
+        print_skip(out, outcome);
+        if (hpl_plan_writes_file(report->plan))
+            print_skip(stderr, outcome);
+    } else {
+        /* Unchecked rows share one header. */
+        if (report->counts[HPL_UNCHECKED] <= 1)
+            hpl_print_header(out);
+        hpl_print_result(out, outcome);
+    }
+    if (outcome->profile)
+        hpl_profile_print(out, outcome->profile, outcome->seconds, hpl_outcome_rate(outcome));
+
+    /* The text goes first, in case both lead to one stream. */
+    const int text = hpl_sink_flush(&report->text);
+    if (report->json.file &&
+        hpl_record_write(report->json.file, outcome, report->plan, report->job))
+        return HPL_NO_RESOURCE;
+    return text ? text : flush(report);
+}
+
+int hpl_report_end(hpl_report *report)
+{
+    hpl_print_summary(report->text.file, report->counts, report->plan->threshold > 0);
+    return flush(report);
+}
+
+int hpl_report_close(hpl_report *report)
+{
+    hpl_trace_end(&report->trace);
+    const int text = hpl_sink_close(&report->text);
+    const int json = hpl_sink_close(&report->json);
+    const int timeline = hpl_sink_close(&report->timeline);
+    return text || json || timeline ? HPL_NO_RESOURCE : HPL_OK;
+}
+
+int hpl_report_dry_run(const hpl_plan *plan, const hpl_job *job, const char *source)
+{
+    hpl_print_echo(stdout, plan);
+    hpl_print_job(stdout, job, plan, source);
+    hpl_print_needs(stdout, plan, job->on_host);
+    return hpl_sink_flush(&(hpl_sink){stdout, "stdout"});
+}

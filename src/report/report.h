@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Everything that a run writes. Only rank 0 has a report. */
+#pragma once
+
+#include "job/job.h"
+#include "report/outcome.h"
+#include "report/sink.h"
+#include "report/trace.h"
+
+/* Each may be NULL. The input is named so that it is never written to. */
+typedef struct {
+    const char *input, *json, *trace;
+} hpl_report_paths;
+
+typedef struct {
+    const hpl_plan *plan;
+    const hpl_job *job;
+    hpl_sink text, json, timeline;
+    hpl_trace trace;
+    int counts[HPL_VERDICTS];
+} hpl_report;
+
+/* Each step is on its way to the disk when it returns, and fails with HPL_NO_RESOURCE if not. */
+
+/* Opens every file, but changes none. Borrows all of its arguments. */
+int hpl_report_open(hpl_report *report, const hpl_plan *plan, const hpl_job *job,
+                    hpl_report_paths paths);
+/* Replaces the text and trace files' contents. `source` says where the plan came from. */
+int hpl_report_begin(hpl_report *report, const char *source);
+int hpl_report_test(hpl_report *report, const hpl_outcome *outcome);
+int hpl_report_end(hpl_report *report);
+/* Accepts a zeroed report. */
+int hpl_report_close(hpl_report *report);
+
+/* What --dry-run prints, on stdout. */
+int hpl_report_dry_run(const hpl_plan *plan, const hpl_job *job, const char *source);

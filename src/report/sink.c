@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "report/sink.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int write_failed(const hpl_sink *sink)
+{
+    return hpl_fail(HPL_NO_RESOURCE, "cannot write to %s: %s", sink->name, strerror(errno));
+}
+
+/* Whether it is a regular file of our own opening, with something in it. */
+static bool has_contents(const hpl_sink *sink)
+{
+    struct stat status;
+    return sink->file && sink->file != stdout && sink->file != stderr &&
+           fstat(fileno(sink->file), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
+}
+
+int hpl_sink_open(hpl_sink *sink, const char *path)
+{
+    *sink = (hpl_sink){fopen(path, "a"), path};
+    if (!sink->file)
+        return hpl_fail(HPL_NO_RESOURCE, "cannot open %s for writing: %s", path, strerror(errno));
+    return HPL_OK;
+}
+
+int hpl_sink_empty(const hpl_sink *sink)
+{
+    return has_contents(sink) && ftruncate(fileno(sink->file), 0) ? write_failed(sink) : HPL_OK;
+}
+
+void hpl_sink_start_line(const hpl_sink *sink)
+{
+    FILE *old = has_contents(sink) ? fopen(sink->name, "r") : NULL;
+    if (!old)
+        return;
+    if (fseek(old, -1, SEEK_END) == 0 && fgetc(old) != '\n')
+        fputc('\n', sink->file);
+    fclose(old);
+}
+
+int hpl_sink_flush(const hpl_sink *sink)
+{
+    return sink->file && (fflush(sink->file) || ferror(sink->file)) ? write_failed(sink) : HPL_OK;
+}
+
+int hpl_sink_close(hpl_sink *sink)
+{
+    int err = hpl_sink_flush(sink);
+    if (sink->file && sink->file != stdout && sink->file != stderr && fclose(sink->file) && !err)
+        err = write_failed(sink);
+    sink->file = NULL;
+    return err;
+}
+
+bool hpl_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* A file or stream that results go to. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct {
+    FILE *file; /* NULL if it is not in use */
+    const char *name;
+} hpl_sink;
+
+/* Everything here that can fail does so with HPL_NO_RESOURCE, and accepts a zeroed sink. */
+
+/* Opens for appending, so that nothing is lost if the run never starts. Borrows `path`. */
+int hpl_sink_open(hpl_sink *sink, const char *path);
+/* Drops what the file held. */
+int hpl_sink_empty(const hpl_sink *sink);
+/* Ends a last line that an earlier run left unfinished, so that it spoils no new one. */
+void hpl_sink_start_line(const hpl_sink *sink);
+/* Fails if any write so far has. */
+int hpl_sink_flush(const hpl_sink *sink);
+/* Leaves stdout and stderr open. */
+int hpl_sink_close(hpl_sink *sink);
+
+/* Whether both paths, of which either may be NULL, lead to one regular file. */
+bool hpl_same_file(const char *a, const char *b);

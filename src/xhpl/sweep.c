@@ -1,0 +1,168 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "xhpl/sweep.h"
+
+#include "lu/measure.h"
+
+#include <math.h>
+
+typedef struct {
+    const hpl_plan *plan;
+    const hpl_job *job;
+    xhpl_instruments instruments;
+    hpl_report *report;
+    hpl_grid grid;
+    hpl_profile profile;
+    double solved_since_gemm; /* seconds of tests since DGEMM was measured on this grid */
+} sweep;
+
+static void skip(hpl_outcome *outcome, const char *lead)
+{
+    outcome->verdict = HPL_SKIPPED;
+    snprintf(outcome->reason, sizeof outcome->reason, "%s%s", lead, hpl_error());
+}
+
+static hpl_outcome outcome_for(hpl_test test)
+{
+    const time_t now = time(NULL);
+    return (hpl_outcome){.test = test, .started = now, .ended = now, .largest_n = -1};
+}
+
+static void check(const sweep *s, const double *x, hpl_outcome *outcome)
+{
+    const hpl_lu_params *params = &outcome->test.params;
+    if (s->plan->threshold <= 0)
+        outcome->verdict = HPL_UNCHECKED;
+    else if (hpl_verify(&outcome->norms, params->n, params->nb, x, &s->grid, s->job->engine.team))
+        skip(outcome, "The solution could not be checked: ");
+    else
+        outcome->verdict = outcome->norms.residual < s->plan->threshold ? HPL_PASSED : HPL_FAILED;
+}
+
+/* Returns when this rank's clock started. */
+static double solve(const sweep *s, hpl_recorder *recorder, hpl_outcome *outcome)
+{
+    hpl_lu *lu = NULL;
+    if (hpl_lu_create(&lu, &outcome->test.params, &s->grid, s->job->engine)) {
+        skip(outcome, "Memory allocation failed: ");
+        return 0;
+    }
+    hpl_lu_result result = {0};
+    outcome->started = time(NULL);
+    const int err = hpl_lu_solve(lu, (hpl_lu_observer){.recorder = recorder}, &result);
+    outcome->ended = time(NULL);
+    outcome->seconds = result.seconds;
+    if (err)
+        skip(outcome, "The solve stopped: ");
+    else
+        check(s, result.x, outcome);
+    hpl_lu_destroy(lu);
+    return result.start;
+}
+
+/* The shape is one that suits the device, whatever the test's: measured at a poor NB, DGEMM would
+ * be slow and the share would flatter. Short tests in a row share one measurement. */
+static void measure_gemm(sweep *s, double test_seconds)
+{
+    s->solved_since_gemm += test_seconds;
+    if (s->solved_since_gemm < 1)
+        return;
+    s->solved_since_gemm = 0;
+
+    const hpl_job *job = s->job;
+    const int64_t order = job->on_host ? 4096 : 16384;
+    const int64_t depth = hpl_lu_default_nb(HPL_N_MAX, job->on_host);
+    const double seconds = fmin(fmax(test_seconds / 4, 0.5), 5);
+    MPI_Barrier(s->grid.all);
+    const double own = hpl_measure_gemm(job->engine, order, order, depth, seconds);
+    s->profile.gemm_rate = own > 0 ? own : NAN;
+    s->profile.gemm_order = order;
+    s->profile.gemm_depth = depth;
+    MPI_Allreduce(MPI_IN_PLACE, &s->profile.gemm_rate, 1, MPI_DOUBLE, MPI_SUM, s->grid.all);
+}
+
+static void take_profile(sweep *s, const hpl_timeline *timeline, hpl_outcome *outcome)
+{
+    const int threads = hpl_team_size(s->job->engine.team);
+    const int err = hpl_profile_tally(&s->profile, timeline, threads, s->job->on_host);
+    if (hpl_agree(s->grid.all, err)) {
+        if (s->job->rank == 0)
+            fprintf(stderr, "Warning: %s\n", hpl_error());
+        return;
+    }
+    hpl_profile_average(&s->profile, s->grid.all);
+    measure_gemm(s, outcome->seconds);
+    outcome->profile = &s->profile;
+}
+
+/* Collective over the grid. */
+static int run_test(sweep *s, hpl_test test)
+{
+    hpl_recorder *recorder = NULL;
+    if ((s->instruments.profile || s->instruments.trace) && hpl_recorder_create(&recorder))
+        hpl_fatal("%s", hpl_error());
+
+    hpl_outcome outcome = outcome_for(test);
+    hpl_timeline timeline = {.start = solve(s, recorder, &outcome)};
+    if (recorder && outcome.verdict != HPL_SKIPPED) {
+        timeline.seconds = outcome.seconds;
+        timeline.spans = hpl_recorder_spans(recorder, &timeline.count);
+        if (s->instruments.trace)
+            hpl_trace_add(&s->report->trace, &test, &timeline, s->grid.all);
+        if (s->instruments.profile)
+            take_profile(s, &timeline, &outcome);
+    }
+    hpl_recorder_destroy(recorder);
+
+    int err = s->job->rank == 0 ? hpl_report_test(s->report, &outcome) : HPL_OK;
+    MPI_Bcast(&err, 1, MPI_INT, 0, s->grid.all);
+    return err;
+}
+
+static int skip_batch(const sweep *s, int first, int64_t largest_n)
+{
+    int err = HPL_OK;
+    for (int i = 0; i < hpl_plan_batch(s->plan) && !err; i++) {
+        hpl_outcome outcome = outcome_for(hpl_plan_test(s->plan, first + i));
+        skip(&outcome, "Memory allocation failed: ");
+        outcome.largest_n = largest_n;
+        err = hpl_report_test(s->report, &outcome);
+    }
+    return err;
+}
+
+/* Collective over the job. The tests of a batch need the same memory, so surplus ranks take part in
+ * one check, and sleep through the rest. */
+static int run_batch(sweep *s, int first)
+{
+    const hpl_job *job = s->job;
+    const hpl_test test = hpl_plan_test(s->plan, first);
+    int64_t largest_n = -1;
+    int err = HPL_OK;
+    if (hpl_job_check_memory(job, &test.params, test.p, test.q, test.column_major, &largest_n)) {
+        if (job->rank == 0)
+            err = skip_batch(s, first, largest_n);
+    } else if (s->grid.member) {
+        for (int i = 0; i < hpl_plan_batch(s->plan) && !err; i++)
+            err = run_test(s, hpl_plan_test(s->plan, first + i));
+    }
+    if (test.p * test.q < job->size)
+        hpl_job_rest(job);
+    return hpl_agree(job->comm, job->rank == 0 ? err : HPL_OK);
+}
+
+int xhpl_sweep(const hpl_plan *plan, const hpl_job *job, xhpl_instruments instruments,
+               hpl_report *report)
+{
+    sweep s = {.plan = plan, .job = job, .instruments = instruments, .report = report};
+    const int tests = hpl_plan_tests(plan) / plan->p.count;
+    int err = HPL_OK;
+    for (int grid = 0; grid < plan->p.count && !err; grid++) {
+        hpl_grid_create(&s.grid, job->comm, plan->p.values[grid], plan->q.values[grid],
+                        plan->column_major);
+        s.solved_since_gemm = INFINITY;
+        for (int i = 0; i < tests && !err; i += hpl_plan_batch(plan))
+            err = run_batch(&s, grid * tests + i);
+        hpl_grid_destroy(&s.grid);
+    }
+    return err;
+}
