@@ -1,0 +1,102 @@
+#!/bin/bash
+# SPDX-License-Identifier: BSD-3-Clause
+# xhpl's options, variables and input files, and what it says of bad ones.
+# shellcheck disable=SC2317
+. "$(dirname "$0")/lib.sh"
+. "$SOURCE/testing/system/dat.sh"
+
+rows() {
+    awk '/^W[RC]/ { printf "%s%s %s %s %sx%s", (n++ ? ", " : ""), $1, $2, $3, $4, $5 }' out
+}
+
+help_and_version() {
+    expect 0 xhpl --help && has '^  --dry-run +HPL_DRY_RUN$' && has 'auto\|cpu\|cuda' &&
+        expect 0 mpi 3 "$XHPL" --help && has_lines 1 '^Usage' &&
+        HPL_NB=bad expect 0 mpi 3 "$XHPL" --version && has_lines 1 '^xhpl \(hpl-offload\) [0-9]'
+}
+check "--help and --version print once, with or without mpirun" help_and_version
+
+refuses() {
+    local message=$1
+    shift
+    expect 1 xhpl "$@" && has "$message" err && same "$(<out)" "" stdout
+}
+
+bad_usage() {
+    refuses 'unknown option "--n"' --n 64 &&
+        refuses '-N is "1e4"; expected whole numbers' -N 1e4 &&
+        refuses '-N is "10,000"; expected numbers without thousands' -N 10,000 &&
+        refuses '--nb is "0"; expected whole numbers from 1' -N 9 --nb=0 &&
+        refuses '--json needs a value' --json --dry-run &&
+        refuses 'unexpected argument "b"' a b &&
+        refuses 'P has 2 values and Q has 3' -N 9 -P 1,1 -Q 1,1,1 &&
+        refuses 'cannot open absent.dat: No such file' absent.dat -N 9 &&
+        HPL_DEVICE=gpu refuses 'HPL_DEVICE is "gpu"; expected auto\|cpu\|cuda' -N 9
+}
+check "bad usage gives status 1, the value and what was expected" bad_usage
+
+bad_file() {
+    dat 4=8 8=20.9 && echo kept >HPL.out && expect 1 mpi 2 "$XHPL" &&
+        has_lines 1 '^>>> HPL.dat, line 8: NB is "20.9"; expected a whole number.* <<<$' err &&
+        has_lines 1 '^>>> Illegal input in file HPL.dat. Exiting ... <<<$' err &&
+        same "$(<HPL.out)" kept
+}
+check "a bad file is refused once, and the old output stays" bad_file
+
+one_bad_rank() {
+    expect 1 mpi 1 "$XHPL" -N 9 : -np 1 "$XHPL" --threads x && has 'rank 1.*--threads is "x"' err
+}
+check "a bad option on one rank stops all" one_bad_rank
+
+too_few_ranks() {
+    dat '11=1 2' '12=1 3' && expect 1 mpi 2 "$XHPL" && lacks PASSED &&
+        has 'Need at least 6 processes for these tests: the 2 x 3 grid .* has 2' err
+}
+check "too few ranks names the grid and the ranks seen" too_few_ranks
+
+overrides() {
+    dat 23=3 && mv HPL.dat other.dat &&
+        HPL_N=7 HPL_NB=5 expect 0 mpi 2 "$XHPL" other.dat -N20,10 -Q 2,1 &&
+        same "$(rows)" \
+            "WR13C2R4 20 5 1x2, WR13C2R4 10 5 1x2, WR13C2R4 20 5 1x1, WR13C2R4 10 5 1x1" &&
+        has '^Input  : other.dat; options or variables set N NB Q$'
+}
+check "options win over variables, and both over the file" overrides
+
+only_rank_0_reads() {
+    mkdir elsewhere && dat 12=2 &&
+        expect 0 mpi 1 "$XHPL" : -np 1 -wdir "$PWD/elsewhere" "$XHPL" -N 99 --dry-run &&
+        same "$(rows)" "WR11C2R4 50 8 1x2"
+}
+check "rank 0's plan is everyone's" only_rank_0_reads
+
+no_file() {
+    expect 0 mpi 6 "$XHPL" -N 60 && has '^WR11C2R4 +60 +[0-9]+ +2 +3 ' && has PASSED &&
+        expect 0 mpi 4 "$XHPL" -N 60 -P 4,1 --dry-run && has '^Q      :       1        4 $' &&
+        expect 0 xhpl -N 60,9000 --dry-run && has '^Plan: 2 tests, 1 ranks$' &&
+        expect 0 xhpl --dry-run && has 'no HPL.dat here.*N is a stand-in'
+}
+check "with no file the grid is the squarest that uses all ranks" no_file
+
+sized() {
+    expect 0 mpi 1 "$XHPL" && has 'no HPL.dat here.*about ten seconds' && has_lines 1 '^WR' &&
+        has_lines 1 PASSED
+}
+check "with no file and no N it sizes and runs one problem" sized
+
+dry_run() {
+    dat 4=8 '6=1000 2000000' 8=256 '11=1 20' '12=2 25' && echo kept >HPL.out &&
+        expect 0 xhpl --dry-run --device cpu --json j --trace t &&
+        has '^N      :    1000  2000000 $' && has '^Plan: 4 tests, 500 ranks$' &&
+        has '^Memory: up to 6[0-9]\.[0-9]+ GiB per rank, for N=2000000 on a 20x25 grid$' &&
+        same "$(<HPL.out)" kept && same "$(echo *)" "HPL.dat HPL.out err out"
+}
+check "--dry-run plans any grid on one process, and touches no file" dry_run
+
+example() {
+    expect 0 xhpl "$SOURCE/HPL.dat.example" --dry-run && has '^Plan: 2 tests, 1 ranks$' &&
+        same "$(<err)" "" stderr && [[ -s $BUILD/bin/HPL.dat ]]
+}
+check "the example reads without a warning, and make provides bin/HPL.dat" example
+
+finish
