@@ -120,8 +120,8 @@ static int read_text(hpl_plan *plan, char *text, size_t size, hpl_line start)
     if (size == 0)
         return hpl_fail(HPL_BAD_INPUT, "%s, line 1: the file is empty", start.file);
 
-    hpl_layout layout;
-    int err = hpl_layout_find(&layout, text, start);
+    hpl_dat_layout layout;
+    int err = hpl_dat_layout_find(&layout, text, start);
     reader r = {.plan = plan, .name_line = layout.lines, .count_line = layout.lines};
     hpl_plan_default(plan);
     for (int i = 0; i < layout.count && !err; i++)

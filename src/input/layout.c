@@ -70,7 +70,7 @@ static int label_of(const hpl_line *line)
 }
 
 /* Keeps the lines after the titles that are not blank, and returns the last line read. */
-static hpl_line collect(hpl_layout *layout, char *text, hpl_line line)
+static hpl_line collect(hpl_dat_layout *layout, char *text, hpl_line line)
 {
     layout->count = 0;
     while (text && layout->count < HPL_LENGTH(layout->lines)) {
@@ -84,7 +84,7 @@ static hpl_line collect(hpl_layout *layout, char *text, hpl_line line)
     return line;
 }
 
-static bool is_short_form(const hpl_layout *layout)
+static bool is_short_form(const hpl_dat_layout *layout)
 {
     for (int i = 0; i < layout->count; i++) {
         const int label = label_of(&layout->lines[i]);
@@ -97,7 +97,7 @@ static bool is_short_form(const hpl_layout *layout)
 }
 
 /* How many fields further on the line's comment says that it belongs. */
-static int shift_of(const hpl_layout *layout, int i)
+static int shift_of(const hpl_dat_layout *layout, int i)
 {
     const int label = label_of(&layout->lines[i]);
     return label == UNLABELLED ? 0 : label - (int)(layout->fields[i] - fields);
@@ -108,7 +108,7 @@ static hpl_quoted quote_line(const hpl_line *line)
     return hpl_quote(line->text, strlen(line->text));
 }
 
-static int refuse_shifted(const hpl_layout *layout, int i)
+static int refuse_shifted(const hpl_dat_layout *layout, int i)
 {
     const bool missing = shift_of(layout, i) > 0;
     if (!missing && i > 0 && label_of(&layout->lines[i - 1]) == UNLABELLED)
@@ -121,7 +121,7 @@ static int refuse_shifted(const hpl_layout *layout, int i)
 
 /* Text may follow the last line, as hpcc's does. More numbers may too, but only where the comments
  * show that nothing has shifted. */
-static bool has_extra_line(const hpl_layout *layout, int needed)
+static bool has_extra_line(const hpl_dat_layout *layout, int needed)
 {
     if (layout->count <= needed || !starts_with_digit(layout->lines[needed].text))
         return false;
@@ -129,7 +129,7 @@ static bool has_extra_line(const hpl_layout *layout, int needed)
            label_of(&layout->lines[needed]) != UNLABELLED;
 }
 
-int hpl_layout_find(hpl_layout *layout, char *text, hpl_line start)
+int hpl_dat_layout_find(hpl_dat_layout *layout, char *text, hpl_line start)
 {
     hpl_line end = collect(layout, text, start);
     const bool short_form = is_short_form(layout);

@@ -32,8 +32,8 @@ typedef struct {
     int count;
     hpl_line lines[HPL_CLASSIC_LINES + 1]; /* room for one too many */
     const hpl_field *fields[HPL_CLASSIC_LINES];
-} hpl_layout;
+} hpl_dat_layout;
 
 /* Splits `text` in place and pairs each line that has a meaning with its field. Refuses a file with
  * a line missing or extra. `start` gives the file's name and the stream for warnings. */
-int hpl_layout_find(hpl_layout *layout, char *text, hpl_line start);
+int hpl_dat_layout_find(hpl_dat_layout *layout, char *text, hpl_line start);
