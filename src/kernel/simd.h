@@ -20,18 +20,18 @@
 #define LANES 2
 #endif
 
-/* Needs no more alignment than a double. */
-typedef double vec __attribute__((vector_size(LANES * 8), aligned(8), may_alias));
+typedef double vec __attribute__((vector_size(LANES * 8)));
+typedef double vec_unaligned __attribute__((vector_size(LANES * 8), aligned(8), may_alias));
 typedef int64_t vec_bits __attribute__((vector_size(LANES * 8)));
 
 INLINE vec vec_load(const double *from)
 {
-    return *(const vec *)from;
+    return *(const vec_unaligned *)from;
 }
 
 INLINE void vec_store(double *to, vec x)
 {
-    *(vec *)to = x;
+    *(vec_unaligned *)to = x;
 }
 
 INLINE vec vec_abs(vec x)
