@@ -317,7 +317,7 @@ static void limits_hold(void **state)
     assert_int_equal(read_bytes(&plan, large, sizeof large - 1), HPL_OK);
     assert_int_equal(read_bytes(&plan, large, sizeof large), HPL_BAD_INPUT);
     assert_holds(hpl_error(), "larger than the limit");
-    large[10] = '\0';
+    large[15] = '\0';
     assert_int_equal(read_bytes(&plan, large, 2000), HPL_BAD_INPUT);
     assert_holds(hpl_error(), "line 2: found a zero byte, so this is not text");
 }
