@@ -18,22 +18,21 @@
  * otherwise this rank takes the CPU and keeps the reason. */
 static int settle_gpu(hpl_job *job, const hpl_job_options *options, int status, hpl_rank_info *info)
 {
-    if (options->device == HPL_DEVICE_CUDA)
-        return hpl_agree(
-            job->comm,
-            status ? hpl_fail(HPL_NO_RESOURCE, "no usable CUDA device: %s", hpl_error()) : HPL_OK);
+    if (status && options->device == HPL_DEVICE_CUDA)
+        return hpl_agree(job->comm,
+                         hpl_fail(HPL_NO_RESOURCE, "no usable CUDA device: %s", hpl_error()));
     if (status) {
         snprintf(info->fallback, sizeof info->fallback, "%s", hpl_error());
-        job->node->requests[job->node->index].gpu_count = 0;
+        hpl_node_request(job->node)->gpu_count = 0;
     }
-    return HPL_OK;
+    return hpl_agree(job->comm, HPL_OK);
 }
 
 static void take_seat(hpl_job *job, const hpl_job_options *options)
 {
-    hpl_node_plan(job->node, options->bind);
+    hpl_node_plan(job->node);
     if (!options->plan_only)
-        hpl_node_bind(job->node, options->bind);
+        hpl_node_bind(job->node);
 }
 
 /* Collective. The GPU is opened from beside it, where its pinned memory belongs, and before the
@@ -57,7 +56,7 @@ static int place(hpl_job *job, const hpl_job_options *options, hpl_rank_info *in
         return status;
 
     /* Plan again without the GPUs that failed. Those that are open must stay with their ranks. */
-    hpl_request *request = &node->requests[node->index];
+    hpl_request *request = hpl_node_request(node);
     if (job->engine.device) {
         node->gpus[0] = node->gpus[seat->gpu];
         request->gpus[0] = request->gpus[seat->gpu];
@@ -129,7 +128,7 @@ int hpl_job_create(hpl_job *job, MPI_Comm comm, const hpl_job_options *options)
     MPI_Comm_rank(comm, &job->rank);
     MPI_Comm_size(comm, &job->size);
     hpl_rank_info info = {.threads = 0};
-    int status = hpl_node_create(&job->node, comm, options->threads);
+    int status = hpl_node_create(&job->node, comm, options);
     if (!status)
         status = place(job, options, &info);
     if (!status) {
@@ -141,7 +140,7 @@ int hpl_job_create(hpl_job *job, MPI_Comm comm, const hpl_job_options *options)
         hpl_job_destroy(job);
         return status;
     }
-    hpl_node_describe(job->node, options->bind, &info);
+    hpl_node_describe(job->node, &info);
     name_device(job, &info);
     share_info(job, &info);
     hpl_job_measure_memory(job);

@@ -7,6 +7,7 @@
 
 typedef enum { HPL_DEVICE_AUTO, HPL_DEVICE_CPU, HPL_DEVICE_CUDA } hpl_device_choice;
 
+/* Ranks may differ in all but plan_only. */
 typedef struct {
     hpl_device_choice device;
     hpl_bind_choice bind;

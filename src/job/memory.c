@@ -76,7 +76,7 @@ static int compare(double needed, hpl_budget budget, const char *who)
 static int check(const trial *t, int64_t n)
 {
     const hpl_job_node *node = t->job->node;
-    const char *own_gpu = hpl_placement_gpu(hpl_node_seat(node), &node->requests[node->index]);
+    const char *own_gpu = hpl_placement_gpu(hpl_node_seat(node), hpl_node_request(node));
     double own = 0, host = 0, gpu = 0;
     for (int i = 0; i < node->count; i++) {
         const hpl_footprint footprint = footprint_of(t, i, n);

@@ -32,7 +32,7 @@ static hpl_launch inspect_launch(const hpl_topology *topology, MPI_Comm job)
     return launch;
 }
 
-int hpl_node_create(hpl_job_node **out, MPI_Comm job, int threads)
+int hpl_node_create(hpl_job_node **out, MPI_Comm job, const hpl_job_options *options)
 {
     hpl_job_node *node = *out = calloc(1, sizeof *node);
     if (!node)
@@ -47,9 +47,11 @@ int hpl_node_create(hpl_job_node **out, MPI_Comm job, int threads)
         return status;
 
     MPI_Allgather(&rank, 1, MPI_INT, node->ranks, 1, MPI_INT, node->comm);
-    hpl_request *request = &node->requests[node->index];
+    hpl_request *request = hpl_node_request(node);
     request->launch = inspect_launch(&node->topology, job);
-    request->threads = threads > 0 ? threads : hpl_launch_threads(&node->threads_from);
+    request->bind = options->bind;
+    request->threads =
+        options->threads > 0 ? options->threads : hpl_launch_threads(&node->threads_from);
     request->cpu_quota = hpl_budget_cpu_quota("");
     return HPL_OK;
 }
@@ -68,7 +70,7 @@ void hpl_node_destroy(hpl_job_node *node)
 
 int hpl_node_find_gpus(hpl_job_node *node)
 {
-    hpl_request *request = &node->requests[node->index];
+    hpl_request *request = hpl_node_request(node);
     int count = 0;
     const int status = hpl_cuda_list(node->gpus, HPL_GPUS_MAX, &count);
     request->gpu_count = status ? 0 : count;
@@ -81,28 +83,28 @@ int hpl_node_find_gpus(hpl_job_node *node)
     return status;
 }
 
-void hpl_node_plan(hpl_job_node *node, hpl_bind_choice bind)
+void hpl_node_plan(hpl_job_node *node)
 {
     MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, node->requests, sizeof *node->requests, MPI_BYTE,
                   node->comm);
-    hpl_placement_plan(node->seats, node->requests, node->count, &node->topology, bind);
+    hpl_placement_plan(node->seats, node->requests, node->count, &node->topology);
 }
 
-void hpl_node_bind(hpl_job_node *node, hpl_bind_choice bind)
+void hpl_node_bind(hpl_job_node *node)
 {
-    if (bind != HPL_BIND_KEEP)
+    if (hpl_node_request(node)->bind != HPL_BIND_KEEP)
         node->refused = !hpl_bind_process(&node->topology, &hpl_node_seat(node)->cpus);
 }
 
 /* It names no CPUs, so that ranks which were treated alike read alike. */
-static const char *mask_history(const hpl_job_node *node, hpl_bind_choice bind)
+static const char *mask_history(const hpl_job_node *node)
 {
-    const hpl_launch *launch = &node->requests[node->index].launch;
+    const hpl_launch *launch = &hpl_node_request(node)->launch;
     const hpl_cpus *cpus = &hpl_node_seat(node)->cpus;
     const hpl_cpus kept = hpl_cpus_and(cpus, &launch->mask);
     if (node->refused)
         return "as started, since the system refused a new mask";
-    if (bind == HPL_BIND_SOCKET)
+    if (hpl_node_request(node)->bind == HPL_BIND_SOCKET)
         return "by socket";
     if (hpl_cpus_equal(cpus, &launch->mask))
         return launch->origin == HPL_MASK_CHOSEN ? "as chosen at launch" : "as started";
@@ -113,9 +115,9 @@ static const char *mask_history(const hpl_job_node *node, hpl_bind_choice bind)
     return "moved from mpirun's default (--bind keep prevents that)";
 }
 
-void hpl_node_describe(const hpl_job_node *node, hpl_bind_choice bind, hpl_rank_info *info)
+void hpl_node_describe(const hpl_job_node *node, hpl_rank_info *info)
 {
-    const hpl_request *request = &node->requests[node->index];
+    const hpl_request *request = hpl_node_request(node);
     const hpl_seat *seat = hpl_node_seat(node);
     const hpl_cpus *cpus = node->refused ? &request->launch.mask : &seat->cpus;
     const hpl_cpus numa = hpl_topology_numa(&node->topology, cpus);
@@ -128,7 +130,7 @@ void hpl_node_describe(const hpl_job_node *node, hpl_bind_choice bind, hpl_rank_
     if (request->threads == 0 && request->cpu_quota > 0 &&
         request->cpu_quota / node->count < hpl_topology_count(&node->topology, cpus, HPL_CORE))
         threads_from = "the CPU quota";
-    snprintf(info->binding, sizeof info->binding, "%s%s%s%s", mask_history(node, bind),
+    snprintf(info->binding, sizeof info->binding, "%s%s%s%s", mask_history(node),
              threads_from ? "; threads from " : "", threads_from ? threads_from : "",
              seat->crowded ? "; more threads than CPUs" : "");
 }

@@ -28,19 +28,24 @@ static inline const hpl_seat *hpl_node_seat(const hpl_job_node *node)
     return &node->seats[node->index];
 }
 
+static inline hpl_request *hpl_node_request(const hpl_job_node *node)
+{
+    return &node->requests[node->index];
+}
+
 /* Collective over the job, with one status for all. Fills in this rank's request, without GPUs. */
-int hpl_node_create(hpl_job_node **node, MPI_Comm job, int threads);
+int hpl_node_create(hpl_job_node **node, MPI_Comm job, const hpl_job_options *options);
 /* Accepts NULL. */
 void hpl_node_destroy(hpl_job_node *node);
 
 /* Adds the GPUs that this rank sees to its request, or fails as hpl_cuda_list() does. */
 int hpl_node_find_gpus(hpl_job_node *node);
 /* Collective over the node. Shares the requests and works out every seat. */
-void hpl_node_plan(hpl_job_node *node, hpl_bind_choice bind);
+void hpl_node_plan(hpl_job_node *node);
 /* Moves all of this process to its seat. */
-void hpl_node_bind(hpl_job_node *node, hpl_bind_choice bind);
+void hpl_node_bind(hpl_job_node *node);
 /* Fills in all but the device and the fallback. */
-void hpl_node_describe(const hpl_job_node *node, hpl_bind_choice bind, hpl_rank_info *info);
+void hpl_node_describe(const hpl_job_node *node, hpl_rank_info *info);
 
 /* Collective over the node. Measures free memory, for hpl_job_check_memory(). */
 void hpl_job_measure_memory(const hpl_job *job);

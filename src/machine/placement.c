@@ -13,7 +13,6 @@ typedef struct {
     const hpl_request *requests;
     hpl_seat *seats;
     int count;
-    hpl_bind_choice bind;
 } plan;
 
 /* Some of the node's ranks. */
@@ -29,11 +28,12 @@ static int count_of(const plan *p, const hpl_cpus *set, hpl_level level)
     return hpl_topology_count(p->topology, set, level);
 }
 
-static hpl_cpus reach_of(const plan *p, const hpl_launch *launch)
+static hpl_cpus reach_of(const plan *p, const hpl_request *request)
 {
-    if (p->bind != HPL_BIND_KEEP && launch->origin == HPL_MASK_DEFAULT)
+    const hpl_launch *launch = &request->launch;
+    if (request->bind != HPL_BIND_KEEP && launch->origin == HPL_MASK_DEFAULT)
         return launch->launcher;
-    if (p->bind != HPL_BIND_SOCKET)
+    if (request->bind != HPL_BIND_SOCKET)
         return launch->mask;
     /* Ranks may trade the CPUs that they were given, but take no others. */
     hpl_cpus given = {0};
@@ -171,7 +171,7 @@ static void divide(const plan *p, group g, const hpl_cpus *reach)
         shares[s] = (socket_share){.cpus = cpus, .cores = count_of(p, &cpus, HPL_CORE)};
     }
     int home[g.count];
-    bool by_socket = p->bind == HPL_BIND_SOCKET && g.count >= sockets;
+    bool by_socket = p->requests[g.ranks[0]].bind == HPL_BIND_SOCKET && g.count >= sockets;
     for (int i = 0; i < g.count; i++) {
         home[i] = home_near_gpu(p, g.ranks[i], shares, sockets);
         by_socket = by_socket || home[i] >= 0;
@@ -200,7 +200,7 @@ static void choose_cpus(const plan *p)
         int ranks[p->count];
         group sharers = {0, ranks};
         for (int r = 0; r < p->count; r++)
-            if (hpl_cpus_equal(reach, &p->seats[r].reach))
+            if (p->requests[r].bind != HPL_BIND_KEEP && hpl_cpus_equal(reach, &p->seats[r].reach))
                 ranks[sharers.count++] = r;
         if (sharers.count > 0 && ranks[0] == first)
             divide(p, sharers, reach);
@@ -233,7 +233,7 @@ static void choose_threads(const plan *p)
             request->cpu_quota > 0 ? fmin(owned, request->cpu_quota / p->count) : owned;
         seat->threads = request->threads > 0 ? request->threads : (int)fmax(1, usable + rounding);
         /* A team that leaves cores free stays loose: another job may have picked the same ones. */
-        seat->pinned = p->bind != HPL_BIND_KEEP && owned + rounding > cores &&
+        seat->pinned = request->bind != HPL_BIND_KEEP && owned + rounding > cores &&
                        cores <= seat->threads && seat->threads <= hpl_cpus_count(&seat->cpus);
     }
 }
@@ -253,16 +253,15 @@ static bool is_crowded(const plan *p)
 }
 
 void hpl_placement_plan(hpl_seat *seats, const hpl_request *requests, int count,
-                        const hpl_topology *topology, hpl_bind_choice bind)
+                        const hpl_topology *topology)
 {
-    const plan p = {topology, requests, seats, count, bind};
+    const plan p = {topology, requests, seats, count};
     for (int r = 0; r < count; r++) {
-        const hpl_cpus reach = reach_of(&p, &requests[r].launch);
+        const hpl_cpus reach = reach_of(&p, &requests[r]);
         seats[r] = (hpl_seat){.reach = reach, .cpus = reach};
     }
     choose_gpus(&p);
-    if (bind != HPL_BIND_KEEP)
-        choose_cpus(&p);
+    choose_cpus(&p);
     choose_threads(&p);
     const bool crowded = is_crowded(&p);
     for (int r = 0; r < count; r++)

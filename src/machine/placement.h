@@ -21,6 +21,7 @@ typedef struct {
 /* What a rank comes with. Plain data. */
 typedef struct {
     hpl_launch launch;
+    hpl_bind_choice bind;
     int threads;      /* 0 leaves it to placement */
     double cpu_quota; /* CPUs' worth of time that the node's ranks may use together; 0 for any */
     int gpu_count;
@@ -38,7 +39,7 @@ typedef struct {
 
 /* Fills seats[i] for requests[i], over all `count` ranks of the node. */
 void hpl_placement_plan(hpl_seat *seats, const hpl_request *requests, int count,
-                        const hpl_topology *topology, hpl_bind_choice bind);
+                        const hpl_topology *topology);
 
 /* Where a thread of that rank runs. Pinned threads take a core each, then second CPUs of cores. */
 hpl_cpus hpl_placement_thread(const hpl_topology *topology, const hpl_seat *seat, int thread);

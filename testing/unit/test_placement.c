@@ -95,7 +95,9 @@ static const char *list_of(hpl_cpus set)
 static const char *placed(hpl_bind_choice bind)
 {
     static char text[2048];
-    hpl_placement_plan(node.seats, node.requests, node.count, &node.topology, bind);
+    for (int r = 0; r < node.count; r++)
+        node.requests[r].bind = bind;
+    hpl_placement_plan(node.seats, node.requests, node.count, &node.topology);
     int used = 0;
     for (int r = 0; r < node.count; r++) {
         const hpl_seat *seat = &node.seats[r];
