@@ -19,7 +19,7 @@ enum { DEFAULT_SECONDS = 10, STAND_IN_N = 10000 };
 typedef struct {
     hpl_plan plan;
     xhpl_instruments instruments;
-    bool dry_run;
+    bool dry_run, print_ranks;
 } agenda;
 
 /* Kept here since any thread may need it, and only the main one may ask MPI. */
@@ -57,6 +57,9 @@ static int read_agenda(agenda *a, xhpl_settings *settings, int ranks)
 {
     a->instruments = (xhpl_instruments){settings->profile, settings->trace != NULL};
     a->dry_run = settings->dry_run;
+    a->print_ranks = settings->print_ranks;
+    if (a->print_ranks)
+        ranks = hpl_job_natural_ranks(settings->device);
 
     struct stat status;
     if (!settings->file && (lstat("HPL.dat", &status) == 0 || errno != ENOENT))
@@ -65,7 +68,9 @@ static int read_agenda(agenda *a, xhpl_settings *settings, int ranks)
     int err = settings->file ? hpl_dat_read(&a->plan, settings->file, stderr) : HPL_OK;
     if (!err)
         err = hpl_plan_override(&a->plan, &settings->overrides, ranks);
-    if (!err && !a->dry_run)
+    if (!err && a->print_ranks)
+        printf("%" PRId64 "\n", hpl_plan_ranks(&a->plan));
+    else if (!err && !a->dry_run)
         err = check_ranks(&a->plan, ranks);
 
     if (complain(err) && settings->file)
@@ -168,7 +173,7 @@ static int run(int argc, char **argv)
     err = complain(hpl_agree(MPI_COMM_WORLD, err));
     if (!err)
         err = share_agenda(&a, &settings);
-    if (err)
+    if (err || a.print_ranks)
         return err;
 
     hpl_job job = {0};

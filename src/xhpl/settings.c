@@ -33,6 +33,8 @@ static const hpl_option options[] = {
      .help = "the CPU's multiply kernel; auto takes the one that measures faster"},
     {"dry-run", HPL_OPTION_FLAG, AT(dry_run),
      .help = "print the tests, ranks and memory that the run needs, and stop"},
+    {"print-ranks", HPL_OPTION_FLAG, AT(print_ranks),
+     .help = "print how many ranks the grids need, or else suit this node, and stop"},
     {"json", HPL_OPTION_PATH, AT(json), .help = "append one line of JSON for each test"},
     {"profile", HPL_OPTION_FLAG, AT(profile),
      .help = "print each test's time by phase, and its share of DGEMM's rate"},

@@ -16,7 +16,7 @@ typedef struct {
     /* Only rank 0's count. */
     const char *file, *json, *trace;
     hpl_overrides overrides;
-    bool dry_run, profile;
+    bool dry_run, print_ranks, profile;
 } xhpl_settings;
 
 extern const hpl_program xhpl_program;

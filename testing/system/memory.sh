@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: BSD-3-Clause
+# A test that cannot fit is skipped before it allocates, and the largest N that it names is true.
+# shellcheck disable=SC2317 # `check` calls the functions
+# shellcheck source=lib.sh
+. "$(dirname "$0")/lib.sh"
+
+largest_n() {
+    grep -Eio 'largest N[^0-9]*[0-9]+' out | grep -Eo '[0-9]+$' | head -n 1
+}
+
+# between LOW VALUE HIGH
+between() {
+    (($1 <= ${2:-0} && ${2:-0} <= $3)) || fail "$2 is not between $1 and $3"
+}
+
+node_is_too_small() {
+    local total_kib
+    total_kib=$(awk '/^MemTotal/ { print $2 }' /proc/meminfo)
+    expect 3 limited "$XHPL" --device cpu -N 2000000000,100 && has_lines 1 PASSED &&
+        has "ranks on its node need" && n=$(largest_n) &&
+        between $((100 << 20)) $((8 * n * n)) $((total_kib << 10))
+}
+check "a test beyond the node's memory is skipped, and the sweep goes on" node_is_too_small
+
+# If each rank were checked alone, four would be allowed twice the N of one.
+ranks_share_the_node() {
+    local alone
+    expect 3 limited "$XHPL" --device cpu -N 50000000 && alone=$(largest_n) &&
+        expect 3 mpi 4 "$XHPL" --device cpu -N 50000000 &&
+        between $((alone * 3 / 4)) "$(largest_n)" $((alone * 5 / 4))
+}
+check "the ranks of a node are added up" ranks_share_the_node
+
+surplus_ranks_take_nothing() {
+    local alone
+    expect 3 limited "$XHPL" --device cpu -N 50000000 && alone=$(largest_n) &&
+        expect 3 mpi 2 "$XHPL" --device cpu -N 50000000 -P 1 -Q 1 &&
+        between $((alone * 7 / 8)) "$(largest_n)" $((alone * 9 / 8))
+}
+check "surplus ranks take nothing" surplus_ranks_take_nothing
+
+under_ulimit() {
+    local n
+    export OPENBLAS_NUM_THREADS=1
+    ulimit -d $((450 << 10)) && expect 3 limited "$XHPL" --device cpu -N 20000 &&
+        has "ulimit -d" && n=$(largest_n) && between 1000 "$n" 7500 &&
+        expect 0 limited "$XHPL" --device cpu -N $((n - 50)) && has PASSED
+}
+if grep -q __asan_init "$XHPL"; then
+    skip "the largest N under ulimit runs" "the sanitizer needs unlimited address space"
+else
+    check "the largest N under ulimit runs" under_ulimit
+fi
+finish

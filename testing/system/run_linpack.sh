@@ -1,0 +1,64 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: BSD-3-Clause
+# shellcheck disable=SC2317 # `check` calls the functions
+# shellcheck source=lib.sh
+. "$(dirname "$0")/lib.sh"
+
+unset "${!SLURM_@}"
+export HPL_DEVICE=cpu
+
+follows_the_file() {
+    sed -E 's/^[0-9 ]+( +Ps)/1\1/; s/^[0-9 ]+( +Qs)/3\1/' "$SOURCE/HPL.dat.example" >HPL.dat &&
+        expect 0 limited "$RUN_LINPACK" -N 200 && has ' 3 ranks$' && has '^W.* 200 +[0-9]+ +1 +3 ' &&
+        has PASSED && has '^Binding: by socket'
+}
+check "alone, it starts the ranks that HPL.dat needs" follows_the_file
+
+as_a_rank() {
+    expect 0 mpi 2 "$RUN_LINPACK" -N 200 --json "a b.json" && has ' 2 ranks$' &&
+        has_lines 1 PASSED && has '^Binding: by socket' && has passed "a b.json"
+}
+check "under mpirun it is one rank, and passes options on" as_a_rank
+
+# hwloc takes an invented node from the environment. mpirun is kept from binding to it.
+explains_each_socket() {
+    HPL_MPIRUN="mpirun --bind-to none -x HWLOC_SYNTHETIC" \
+        HWLOC_SYNTHETIC="pack:2 [numa] core:4 pu:2" expect 0 limited "$RUN_LINPACK" --explain &&
+        has '^Rank 0 .*cores 0-7, NUMA node 0, [0-9]+ thread' &&
+        has '^Rank 1 .*cores 8-15, NUMA node 1, [0-9]+ thread' && has '^Plan: 1 tests, 2 ranks' &&
+        lacks PASSED
+}
+check "--explain shows a rank on each socket, and runs nothing" explains_each_socket
+
+keeps_failures() {
+    expect 1 limited "$RUN_LINPACK" missing.dat && has missing.dat err &&
+        expect 1 limited "$RUN_LINPACK" --no-such && has no-such err &&
+        HPL_MPIRUN=no-such expect 3 limited "$RUN_LINPACK" && has HPL_MPIRUN err &&
+        CUDA_VISIBLE_DEVICES='' expect 3 limited "$RUN_LINPACK" --device cuda -N 10 && has CUDA err
+}
+check "errors keep their message and status" keeps_failures
+
+finds_xhpl() {
+    cp "$RUN_LINPACK" copy && expect 3 ./copy && has "no xhpl" err &&
+        ln -s "$RUN_LINPACK" link && expect 0 ./link --help && has --explain && has --device
+}
+check "it finds xhpl through a link, and says when there is none" finds_xhpl
+
+# acts_as rank|launcher VARIABLE=VALUE...: with stand-ins for xhpl and mpirun that tell their calls.
+acts_as() {
+    cp "$RUN_LINPACK" . && cat >xhpl <<'END' && chmod +x xhpl && ln -s xhpl mpirun || return
+#!/bin/sh
+[ "$1" = --print-ranks ] && echo 6 || echo "${0##*/} $* bind=$HPL_BIND mv2=$MV2_ENABLE_AFFINITY"
+END
+    local wanted="xhpl"
+    [[ $1 == launcher ]] && wanted="mpirun -n 6 $PWD/xhpl"
+    expect 0 env PATH="$PWD:$PATH" "${@:2}" ./run_linpack -N 5 &&
+        same "$(<out)" "$wanted -N 5 bind=socket mv2=0"
+}
+check "it is a rank under MPICH" acts_as rank PMI_RANK=0
+check "it is a rank under MVAPICH2" acts_as rank MV2_COMM_WORLD_RANK=1
+check "it is a rank under srun" acts_as rank SLURM_PROCID=0 SLURM_STEP_ID=0
+check "an sbatch script is no rank" acts_as launcher SLURM_PROCID=0 SLURM_JOB_ID=7
+check "salloc's shell is no rank" acts_as launcher SLURM_PROCID=0 SLURM_STEP_ID=4294967290
+check "srun --pty's shell is no rank" acts_as launcher SLURM_STEP_ID=0 SLURM_PTY_PORT=1 PMI_RANK=0
+finish
