@@ -32,4 +32,5 @@ include makes/input.am
 include makes/report.am
 include makes/xhpl.am
 include makes/cudasim.am
+include makes/bench.am
 include makes/testing.am

@@ -35,6 +35,9 @@ HPL_CUDA
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [hpl_tests_summary=yes],
   [hpl_tests_summary="no (make check needs cmocka; install libcmocka-dev)"])
 HPL_LAPACK([hpl_tests_summary="no (make check needs LAPACK; set LAPACK_LIBS)"])
+# Only make bench uses it.
+PKG_CHECK_MODULES([SCALAPACK], [scalapack-openmpi], [hpl_scalapack=yes], [hpl_scalapack=no])
+AM_CONDITIONAL([HAVE_SCALAPACK], [test $hpl_scalapack = yes])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -26,7 +26,7 @@ enum {
     ROWS_AHEAD = 4, /* of prefetching scattered rows */
 };
 
-static const micro_strides PACKED = {1, MR, NR, 0};
+static const micro_strides PACKED = {1, MR, NR, 8L * NR};
 
 /* Equal passes, of which none is deeper than DEEPEST. */
 static int64_t pass_depth(int64_t k)
