@@ -119,6 +119,9 @@ static int read_text(hpl_plan *plan, char *text, size_t size, hpl_line start)
     }
     if (size == 0)
         return hpl_fail(HPL_BAD_INPUT, "%s, line 1: the file is empty", start.file);
+    if (!strchr(text, '\n')) /* lines that end with CR alone */
+        for (char *c = strchr(text, '\r'); c; c = strchr(c, '\r'))
+            *c = '\n';
 
     hpl_dat_layout layout;
     int err = hpl_dat_layout_find(&layout, text, start);

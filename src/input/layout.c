@@ -9,7 +9,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#define AT(member) offsetof(hpl_plan, member)
+#define AT(member) ((int)offsetof(hpl_plan, member))
 #define ANY 0, INT_MIN, INT_MAX, HPL_NO_SUBSTITUTE
 #define FROM(least) least, INT_MAX, HPL_NO_SUBSTITUTE
 

@@ -20,7 +20,7 @@ typedef struct {
     hpl_field_kind kind;
     const char *name;  /* in messages */
     const char *label; /* how the line's customary comment starts */
-    size_t offset;     /* of a LIST or an INT in hpl_plan */
+    int offset;        /* of a LIST or an INT in hpl_plan */
     int least, most;
     int substitute; /* for a value out of range */
 } hpl_field;

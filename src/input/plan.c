@@ -68,7 +68,7 @@ int hpl_plan_override(hpl_plan *plan, const hpl_overrides *overrides, int ranks)
 
     const int grid = hpl_plan_largest_grid(plan);
     if (hpl_plan_ranks(plan) > INT_MAX)
-        return hpl_fail(HPL_BAD_INPUT, "a %d x %d grid has more than the %d ranks that MPI allows",
+        return hpl_fail(HPL_BAD_INPUT, "the %d x %d grid has more than the limit of %d ranks",
                         plan->p.values[grid], plan->q.values[grid], INT_MAX);
     if (hpl_plan_tests(plan) > HPL_TESTS_MAX)
         return hpl_fail(HPL_BAD_INPUT, "the lists combine to more than the limit of %d tests",

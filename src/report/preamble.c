@@ -153,7 +153,7 @@ static void print_grid_needs(FILE *out, const hpl_plan *plan, int grid, bool on_
         print_bytes(out, most.device);
         fputs(" on the device", out);
     }
-    fprintf(out, " per rank, for N=%" PRId64 " on a %dx%d grid\n", n, plan->p.values[grid],
+    fprintf(out, " per rank, for N=%" PRId64 " on the %dx%d grid\n", n, plan->p.values[grid],
             plan->q.values[grid]);
 }
 

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: BSD-3-Clause
 # xhpl's options, variables and input files, and what it says of bad ones.
-# shellcheck disable=SC2317
+# shellcheck disable=SC2317 # cases are called through `check`
 . "$(dirname "$0")/lib.sh"
 . "$SOURCE/testing/system/dat.sh"
 
@@ -48,6 +48,13 @@ one_bad_rank() {
 }
 check "a bad option on one rank stops all" one_bad_rank
 
+no_gpu() {
+    export CUDA_VISIBLE_DEVICES=
+    expect 0 xhpl -N 9 && has '^Device : using the CPU: .' && has PASSED &&
+        expect 3 mpi 2 "$XHPL" -N 9 --device cuda && has_lines 1 '^>>> ' err && lacks PASSED
+}
+check "without a GPU, auto says why it takes the CPU, and cuda refuses" no_gpu
+
 too_few_ranks() {
     dat '11=1 2' '12=1 3' && expect 1 mpi 2 "$XHPL" && lacks PASSED &&
         has 'Need at least 6 processes for these tests: the 2 x 3 grid .* has 2' err
@@ -88,7 +95,7 @@ dry_run() {
     dat 4=8 '6=1000 2000000' 8=256 '11=1 20' '12=2 25' && echo kept >HPL.out &&
         expect 0 xhpl --dry-run --device cpu --json j --trace t &&
         has '^N      :    1000  2000000 $' && has '^Plan: 4 tests, 500 ranks$' &&
-        has '^Memory: up to 6[0-9]\.[0-9]+ GiB per rank, for N=2000000 on a 20x25 grid$' &&
+        has '^Memory: up to 6[0-9]\.[0-9]+ GiB per rank, for N=2000000 on the 20x25 grid$' &&
         same "$(<HPL.out)" kept && same "$(echo *)" "HPL.dat HPL.out err out"
 }
 check "--dry-run plans any grid on one process, and touches no file" dry_run

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: BSD-3-Clause
 # What xhpl writes, where, and with which exit status.
-# shellcheck disable=SC2317
+# shellcheck disable=SC2317,SC2016 # cases are called through `check`, and jq has its own variables
 . "$(dirname "$0")/lib.sh"
 . "$SOURCE/testing/system/dat.sh"
 

@@ -58,7 +58,7 @@ typedef struct {
     const char *text;
 } edit;
 
-enum { EDITS_MAX = 3 };
+enum { EDITS_MAX = 4 };
 
 static hpl_plan plan, expected;
 static char text[TEXT_MAX];
@@ -179,6 +179,10 @@ static void other_spellings_read_as_the_clean_file(void **state)
         compose(cases[i], LINES, true);
         assert_reads(NULL);
     }
+    compose(NULL, LINES, true);
+    for (char *c = strchr(text, '\n'); c; c = strchr(c, '\n'))
+        *c = '\r';
+    assert_reads(NULL);
 }
 
 static void warnings_name_the_line_and_what_runs(void **state)
@@ -304,16 +308,13 @@ static void limits_hold(void **state)
     assert_int_equal(hpl_plan_tests(&plan), 40000);
     compose((edit[EDITS_MAX]){{5, "10001"}, {6, many}}, LINES, true);
     assert_refused("line 6: N has more than the limit of 10000 values");
-    char both[sizeof many + 16];
-    snprintf(both, sizeof both, "%s\n101", many);
-    compose((edit[EDITS_MAX]){{5, "10000"}, {6, both}, {7, many}}, LINES, false);
-    memcpy(strstr(text, "128 256"), "       ", strlen("128 256"));
+    compose((edit[EDITS_MAX]){{5, "10000"}, {6, many}, {7, "101"}, {8, many}}, LINES, true);
     assert_refused("line 8: the lists up to NB combine to more than the limit of 1000000 tests");
 
     static char large[HPL_DAT_BYTES_MAX + 1];
     compose(NULL, LINES, true);
     memset(large, ' ', sizeof large);
-    memcpy(large, text, strlen(text));
+    *stpcpy(large, text) = ' ';
     assert_int_equal(read_bytes(&plan, large, sizeof large - 1), HPL_OK);
     assert_int_equal(read_bytes(&plan, large, sizeof large), HPL_BAD_INPUT);
     assert_holds(hpl_error(), "larger than the limit");
