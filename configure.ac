@@ -17,6 +17,8 @@ AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 AC_SUBST([ARFLAGS])
 AC_ARG_VAR([MPICC], [MPI's compiler wrapper (default: mpicc)])
 AC_CHECK_PROGS([MPICC], [mpicc])
+AS_IF([test -n "$MPICC" && ! command -v "${MPICC%% *}" >/dev/null],
+  [AC_MSG_ERROR([MPICC is $MPICC, which is not a command])])
 : "${CC=$MPICC}"
 AC_PROG_CC
 AM_PROG_AR

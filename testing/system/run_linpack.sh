@@ -30,6 +30,18 @@ explains_each_socket() {
 }
 check "--explain shows a rank on each socket, and runs nothing" explains_each_socket
 
+a_rank_for_each_gpu() {
+    cp "$RUN_LINPACK" . && ln -s "$XHPL_SIM" xhpl &&
+        HPL_DEVICE=auto CUDASIM_DEVICES=4 CUDA_VISIBLE_DEVICES=3,0,2 \
+            expect 0 limited ./run_linpack --explain &&
+        same "$(grep -Eo 'GPU [0-9]$' out | xargs)" "GPU 3 GPU 0 GPU 2"
+}
+if [[ -x $XHPL_SIM ]]; then
+    check "it starts a rank for each visible GPU" a_rank_for_each_gpu
+else
+    skip "it starts a rank for each visible GPU" "no CUDA in this build"
+fi
+
 keeps_failures() {
     expect 1 limited "$RUN_LINPACK" missing.dat && has missing.dat err &&
         expect 1 limited "$RUN_LINPACK" --no-such && has no-such err &&
