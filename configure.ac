@@ -6,7 +6,7 @@ AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([makes])
 AC_CONFIG_HEADERS([config.h])
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
-AM_INIT_AUTOMAKE([1.13 foreign subdir-objects tar-ustar -Wall])
+AM_INIT_AUTOMAKE([1.13 foreign subdir-objects -Wall])
 AM_SILENT_RULES([yes])
 AC_CANONICAL_HOST
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
