@@ -3,8 +3,8 @@
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(MPI_CFLAGS) $(BLAS_CFLAGS) $(HWLOC_CFLAGS) \
 	$(JANSSON_CFLAGS) $(CMOCKA_CFLAGS)
-# CI sets WARNINGS in the environment.
-AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
+# CI sets WARN_CFLAGS in the environment.
+AM_CFLAGS = -std=c11 -pthread $(WARN_CFLAGS)
 # The programs link with HPL_LIBS, and the tests with LDADD.
 HPL_LIBS = libhpl.a $(BLAS_LIBS) $(HWLOC_LIBS) $(JANSSON_LIBS) $(MPI_LIBS) -lm
 LDADD = $(HPL_LIBS) $(CMOCKA_LIBS) $(LAPACK_LIBS)

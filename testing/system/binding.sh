@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: BSD-3-Clause
 # The masks that threads really get under Open MPI's mpirun.
-# shellcheck disable=SC2317 # `check` calls the functions
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
 

@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: BSD-3-Clause
 # A test that cannot fit is skipped before it allocates, and the largest N that it names is true.
-# shellcheck disable=SC2317 # `check` calls the functions
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
 

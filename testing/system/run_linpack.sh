@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck disable=SC2317 # `check` calls the functions
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
 
