@@ -18,6 +18,8 @@
  * otherwise this rank takes the CPU and keeps the reason. */
 static int settle_gpu(hpl_job *job, const hpl_job_options *options, int status, hpl_rank_info *info)
 {
+    if (status == HPL_BAD_INPUT)
+        return hpl_agree(job->comm, status);
     if (status && options->device == HPL_DEVICE_CUDA)
         return hpl_agree(job->comm,
                          hpl_fail(HPL_NO_RESOURCE, "no usable CUDA device: %s", hpl_error()));

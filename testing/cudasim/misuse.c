@@ -178,7 +178,7 @@ static void bad_call(const char *name)
     else if (strcmp(name, "other-device") == 0 && !cudaSetDevice(1))
         gemm(2, a, LD, b);
     else if (strcmp(name, "lost-workspace") == 0 && !cublasSetStream(blas, second))
-        gemm(2, a, LD, b);
+        gemm(1, a, LD, b);
     else if (strcmp(name, "emulation") == 0)
         cublasSetMathMode(blas, (cublasMath_t)8);
     else if (strcmp(name, "untimed-event") == 0)

@@ -123,7 +123,7 @@ typedef struct sim_op {
     int references;
     bool done;
     sim_clock clock;
-    double queued, end; /* seconds */
+    double end; /* seconds */
 } sim_op;
 
 struct CUstream_st {

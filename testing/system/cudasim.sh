@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2317
 # The simulator catches each kind of fault, whatever the seed, and accepts what is ordered.
-# shellcheck source=testing/system/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 MISUSE=$BUILD/testing/cudasim/misuse

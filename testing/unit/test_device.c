@@ -122,8 +122,10 @@ static void model_eliminate(const hpl_update *update, hpl_view u)
 static void use(void **state)
 {
     device = *(hpl_device **)*state;
-    if (!device)
+    if (!device) {
         skip();
+        abort(); /* skip() does not return, but does not say so */
+    }
     const size_t bytes = CAPACITY * sizeof(double);
     assert_int_equal(device->ops->buffer_create(device, HPL_MEMORY_DEVICE, bytes, &memory), 0);
     assert_int_equal(device->ops->buffer_create(device, HPL_MEMORY_PINNED, bytes, &pinned), 0);

@@ -1,0 +1,186 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The engine that computes nothing and charges time: one compute engine that runs a kernel at a
+ * time, most urgent first, and a copy engine each way that serves in order of readiness. */
+#include "paced.h"
+
+#include "base/arith.h"
+
+#include <math.h>
+
+enum {
+    MULTIPROCESSORS = 132,
+    TILE = 128,
+    MOST_PENDING = 1024, /* on a stream, before a launch blocks the host */
+};
+
+const sim_settings sim_engine_defaults = {
+    .name = "Modelled H100",
+    .devices = 1,
+    .multiprocessors = MULTIPROCESSORS,
+    .memory = 81000L << 20,
+    .pinned_memory = 1L << 40,
+};
+
+paced_state paced = {.panel_flops = PACED_PANEL_FLOPS};
+
+typedef enum { COMPUTE, UP, DOWN, ENGINES } engine;
+
+/* A stream's first operation, once it is ready. */
+typedef struct {
+    sim_op *op;
+    double since, left;
+    int pending;
+} head;
+
+static head heads[SIM_MAX_STREAMS];
+static head *running[ENGINES];
+
+static engine engine_of(const sim_op *op)
+{
+    return op->work.kind == SIM_UPLOAD ? UP : op->work.kind == SIM_DOWNLOAD ? DOWN : COMPUTE;
+}
+
+static double dgemm_flops(int64_t k)
+{
+    return PACED_DGEMM_FLOPS * (1 + PACED_DGEMM_HALF_K / 1024) /
+           (1 + PACED_DGEMM_HALF_K / (double)k);
+}
+
+/* A product pays for whole tiles and whole waves. A solve costs as much as a product of its shape,
+ * which is twice its arithmetic. */
+static double kernel_s(sim_work work)
+{
+    const double memory_s = (double)work.bytes / PACED_MEMORY_BYTES;
+    if (work.kind == SIM_SWEEP)
+        return memory_s;
+    const int64_t tiles =
+        hpl_round_up(hpl_ceil_div(work.m, TILE) * hpl_ceil_div(work.n, TILE), MULTIPROCESSORS);
+    return fmax(memory_s, 2.0 * (double)(tiles * TILE * TILE * work.k) / dgemm_flops(work.k));
+}
+
+static paced_use use_of(const sim_op *op)
+{
+    if (op->work.kind == SIM_GEMM)
+        return op->stream->priority == 0 ? PACED_BULK_GEMM : PACED_URGENT_GEMM;
+    return op->work.kind == SIM_TRSM ? PACED_TRSM : PACED_MOVES;
+}
+
+static double charge(const sim_op *op)
+{
+    if (engine_of(op) != COMPUTE)
+        return PACED_LAUNCH_S + (double)op->work.bytes / PACED_LINK_BYTES;
+    const double seconds = kernel_s(op->work);
+    paced.busy[use_of(op)] += seconds;
+    paced.busy[PACED_GAPS] += PACED_LAUNCH_S;
+    return PACED_LAUNCH_S + seconds;
+}
+
+static void retire(head *h, sim_op *op)
+{
+    h->op = NULL;
+    h->pending--;
+    sim_retire(op, paced.now);
+}
+
+/* Records and waits take no time, and one may set off another. */
+static void find_heads(void)
+{
+    for (bool again = true; again;) {
+        again = false;
+        for (int s = 0; s < SIM_MAX_STREAMS; s++) {
+            sim_op *op = heads[s].op ? NULL : sim_ready(&sim_streams[s]);
+            if (op && op->work.kind == SIM_MARK) {
+                retire(&heads[s], op);
+                again = true;
+            } else if (op) {
+                heads[s] = (head){op, paced.now, charge(op), heads[s].pending};
+            }
+        }
+    }
+}
+
+static bool goes_before(const head *a, const head *b)
+{
+    if (engine_of(a->op) == COMPUTE && a->op->stream->priority != b->op->stream->priority)
+        return a->op->stream->priority < b->op->stream->priority;
+    return a->since < b->since;
+}
+
+static void dispatch(void)
+{
+    find_heads();
+    for (engine e = 0; e < ENGINES; e++) {
+        if (running[e] && (e != COMPUTE || paced.between_kernels))
+            continue;
+        for (head *h = heads; h < heads + SIM_MAX_STREAMS; h++)
+            if (h->op && engine_of(h->op) == e && (!running[e] || goes_before(h, running[e])))
+                running[e] = h;
+    }
+}
+
+double paced_next_end(void)
+{
+    dispatch();
+    double left = INFINITY;
+    for (engine e = 0; e < ENGINES; e++)
+        if (running[e])
+            left = fmin(left, running[e]->left);
+    return paced.now + left;
+}
+
+void paced_run_until(double time)
+{
+    while (paced.now < time) {
+        const double start = paced.now;
+        paced.now = fmin(paced_next_end(), time);
+        for (engine e = 0; e < ENGINES; e++) {
+            head *h = running[e];
+            if (!h)
+                continue;
+            h->left -= paced.now - start;
+            if (h->left < 1e-12) {
+                running[e] = NULL;
+                retire(h, h->op);
+            }
+        }
+    }
+    dispatch();
+}
+
+void sim_engine_queueing(sim_op *op)
+{
+    head *h = &heads[op->stream->index];
+    while (h->pending >= MOST_PENDING)
+        paced_run_until(paced_next_end());
+    paced_run_until(paced.now + PACED_LAUNCH_S);
+    h->pending++;
+}
+
+bool sim_engine_poll(sim_op *op)
+{
+    if (!op->done)
+        find_heads();
+    return op->done;
+}
+
+void sim_engine_finish(sim_op *op)
+{
+    while (!sim_engine_poll(op))
+        paced_run_until(paced_next_end());
+}
+
+void sim_engine_allocated(sim_block *block)
+{
+    (void)block;
+}
+
+void sim_engine_freeing(sim_block *block)
+{
+    (void)block;
+}
+
+double *sim_engine_access(const sim_op *op, sim_region region)
+{
+    (void)region;
+    sim_fail("%s was run in paced mode", op->name);
+}

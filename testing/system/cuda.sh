@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# shellcheck shell=bash disable=SC2317
+# xhpl on the CUDA back end, under the simulator in checked mode.
+. "$(dirname "$0")/lib.sh"
+. "$SOURCE/testing/system/dat.sh"
+
+unset CUDA_VISIBLE_DEVICES "${!CUDASIM_@}"
+export CUDASIM_MEMORY_MIB=40 CUDASIM_DEVICES=3
+
+# sim STATUS RANKS ARGUMENT...
+sim() {
+    rm -f json
+    if (($2 == 1)); then
+        expect "$1" limited "$XHPL_SIM" --json json "${@:3}"
+    else
+        expect "$1" mpi "$2" "$XHPL_SIM" --json json "${@:3}"
+    fi
+}
+
+# devices EXPECTED: those of the first test's ranks, joined with commas.
+devices() {
+    same "$(jq -rs '[.[0].ranks[].device | sub(" \\(.*"; "")] | join(",")' json)" "$1" devices
+}
+
+# reference_norms COUNT: that many tests passed with the reference's norms.
+reference_norms() {
+    same "$(jq -s --rawfile table "$SOURCE/testing/reference.tsv" '
+        ($table | split("\n")[1:-1] | map(split("\t") | {(.[0]): .[1:6] | map(tonumber)}) | add)
+            as $rows
+        | map(select(.status == "passed"))
+        | map(select([[.norms | .a_inf, .a_one, .b_inf, .x_inf, .x_one], $rows["\(.n)"],
+                      [1e-13, 1e-13, 0, 1e-9, 1e-9]]
+                     | transpose | all((.[0] - .[1] | fabs) <= .[1] * .[2])))
+        | length' json)" "$1" "tests with the reference's norms"
+}
+
+# grids SEED STRIP NB BCASTS
+grids() {
+    dat 6="3 100 257" 8="$3" 11="1 1 2 2 2" 12="1 2 1 2 3" 23="$4" 25="0 1 2" &&
+        CUDASIM_SEED=$1 sim 0 6 --device cuda --strip "$2" &&
+        reference_norms $((45 * $(wc -w <<<"$4")))
+}
+check "five grids, seed 1: strips of 8, rings" grids 1 8 32 "0 1"
+check "five grids, seed 2: odd blocks and strips, two rings" grids 2 5 23 "2 3"
+check "five grids, seed 3: whole panels, long broadcasts" grids 3 64 64 "4 5"
+check "five grids, seed 4: the solver's own strips, MPI's broadcast" grids 4 0 150 6
+
+# Here updates, solves and broadcasts all go in pieces, and operations are timed.
+pieces() {
+    CUDASIM_SEED=5 HPL_CUDA_PIECE_MS=0.001 sim 0 4 --device cuda -N 1000 --nb 200 -P 1,2 -Q 1,2 \
+        --trace trace && reference_norms 2 && has gemm trace && has trsm trace
+}
+check "a larger problem, in pieces and traced" pieces
+
+# falls_back FAULT REASON
+falls_back() {
+    export CUDASIM_FAULT=$1
+    sim 0 1 -N 29 && has "using the CPU: $2" && devices cpu && reference_norms 1 &&
+        sim 3 1 -N 29 --device cuda && has "$2" err && lacks PASSED
+}
+while read -r fault reason; do
+    check "$fault: auto takes the CPU and says why, and cuda refuses" falls_back "$fault" "$reason"
+done <<'END'
+no-driver no NVIDIA driver( |$)
+stub-driver no NVIDIA driver: libcuda is the toolkit's stub
+old-driver NVIDIA driver too old: it runs CUDA 11.4
+no-cublas cuBLAS not found
+cublas-fails starting cuBLAS
+no-kernel no kernel for this card .*--with-cuda-arch=90
+END
+
+full_card() {
+    CUDASIM_MEMORY_MIB=1 falls_back fragmented "cannot allocate .* of device memory"
+}
+check "so it is with a card that is full" full_card
+
+bad_piece() {
+    HPL_CUDA_PIECE_MS=2ms sim 1 1 -N 29 && has 'HPL_CUDA_PIECE_MS is "2ms"' err
+}
+check "a bad HPL_CUDA_PIECE_MS is bad input" bad_piece
+
+mixed() {
+    local options=(-N 257 --nb 32 -P "1,2" -Q "2,1" --json json)
+    expect 0 mpi 1 "$XHPL_SIM" "${options[@]}" : \
+        -np 1 env CUDASIM_FAULT=no-kernel "$XHPL_SIM" "${options[@]}" &&
+        devices "cuda:0 Simulated GPU 0,cpu" && reference_norms 2
+}
+check "one rank on a GPU and one on the CPU solve together" mixed
+
+visible() {
+    CUDA_VISIBLE_DEVICES=2,1 sim 0 2 -N 29 &&
+        devices "cuda:0 Simulated GPU 2,cuda:1 Simulated GPU 1" &&
+        CUDA_VISIBLE_DEVICES=2 sim 0 2 -N 29 &&
+        devices "cuda:0 Simulated GPU 2,cuda:0 Simulated GPU 2" &&
+        CUDA_VISIBLE_DEVICES='' sim 0 1 -N 29 && has 'no CUDA device with CUDA_VISIBLE_DEVICES=""'
+}
+check "CUDA_VISIBLE_DEVICES is respected" visible
+
+emulation() {
+    CUBLAS_EMULATE_DOUBLE_PRECISION=1 CUBLAS_EMULATION_STRATEGY=eager \
+        sim 0 1 --device cuda -N 100 --nb 16 && reference_norms 1
+}
+check "emulation stays off whatever the environment says" emulation
+
+too_large() {
+    CUDASIM_MEMORY_MIB=8 sim 3 1 --device cuda -N 2000,100 --nb 64 && reference_norms 1 &&
+        CUDASIM_MEMORY_MIB=8 sim 0 1 --device cuda --nb 64 -N "$(jq -s '.[0].largest_n' json)"
+}
+check "a test too large for the card is skipped, and the N it names fits" too_large
+
+failed_allocation() {
+    CUDASIM_FAULT=fragmented sim 3 2 --device cuda -N 1500,100 --nb 64 &&
+        has 'cannot allocate .* of device memory' && reference_norms 1 &&
+        CUDASIM_PINNED_MIB=3 sim 3 1 --device cuda -N 1000,100 --nb 300 &&
+        has 'cannot allocate .* of pinned memory' && reference_norms 1
+}
+check "after an allocation fails the sweep goes on" failed_allocation
+
+lost_card() {
+    expect 3 mpi 1 "$XHPL_SIM" -N 100 : -np 1 env CUDASIM_FAULT=illegal-address "$XHPL_SIM" -N 100 &&
+        has 'rank 1 .*illegal memory access' err
+}
+check "a fault on one card ends the whole job" lost_card
+
+wrong_product() {
+    CUDASIM_FAULT=wrong-product sim 2 1 --device cuda -N 100 --nb 16 && has FAILED
+}
+check "a card that computes wrongly fails the residual check" wrong_product
+
+finish
