@@ -8,12 +8,19 @@ enum {
     /* A thread block of a large DGEMM is taken to compute a square of this side, and a wave is one
      * block on each multiprocessor. Smaller tiles that divide it give whole waves too. */
     TILE = 128,
-    MIN_WAVES = 4, /* in a piece, so that its launch and its last wave stay a small part of it */
+    MIN_WAVES = 2, /* in a piece */
 };
 
 typedef struct {
     hpl_view a, b, c;
 } product;
+
+static const double one = 1, minus_one = -1;
+
+static product transposed(product p)
+{
+    return (product){hpl_view_transposed(p.b), hpl_view_transposed(p.a), hpl_view_transposed(p.c)};
+}
 
 static product part(product p, int64_t i, int64_t j, int64_t rows, int64_t cols)
 {
@@ -28,16 +35,31 @@ static cublasOperation_t operation(hpl_view a)
 
 static void gemm(cublasHandle_t blas, product p)
 {
-    const double one = 1;
-    const double minus_one = -1;
-    if (hpl_view_empty(p.c))
-        return;
     hpl_cublas_check(hpl_cublas.gemm(blas, operation(p.a), operation(p.b), (int)p.c.rows,
                                      (int)p.c.cols, (int)p.a.cols, &minus_one,
                                      hpl_cuda_address(p.a), (int)hpl_cuda_stored(p.a).ld,
                                      hpl_cuda_address(p.b), (int)hpl_cuda_stored(p.b).ld, &one,
                                      hpl_cuda_address(p.c), (int)hpl_cuda_stored(p.c).ld),
                      "gemm");
+}
+
+static int increment(hpl_view column)
+{
+    return (int)hpl_max(hpl_row_stride(column), 1);
+}
+
+/* c is one row or one column, or empty. */
+static void gemv(cublasHandle_t blas, product p)
+{
+    if (hpl_view_empty(p.c))
+        return;
+    if (p.c.cols > 1)
+        p = transposed(p);
+    const hpl_view a = hpl_cuda_stored(p.a);
+    hpl_cublas_check(hpl_cublas.gemv(blas, operation(p.a), (int)a.rows, (int)a.cols, &minus_one,
+                                     hpl_cuda_address(a), (int)a.ld, hpl_cuda_address(p.b),
+                                     increment(p.b), &one, hpl_cuda_address(p.c), increment(p.c)),
+                     "gemv");
 }
 
 /* How many tiles wide to cut a band of `height` tiles: near `tiles` in a piece, with the least part
@@ -87,17 +109,20 @@ void hpl_cuda_multiply(hpl_cuda *cuda, hpl_queue queue, hpl_view a, hpl_view b, 
 {
     if (hpl_view_empty(c) || a.cols == 0)
         return;
-    product p = {a, b, c};
-    if (c.layout == HPL_BY_ROWS)
-        p = (product){hpl_view_transposed(b), hpl_view_transposed(a), hpl_view_transposed(c)};
-
     cublasHandle_t blas = cuda->queues[queue].blas;
+    product p = {a, b, c};
+    if (c.rows == 1 || c.cols == 1) {
+        gemv(blas, p);
+        return;
+    }
+    if (c.layout == HPL_BY_ROWS)
+        p = transposed(p);
     const int64_t rows = even_part(p.c.rows);
     const int64_t cols = even_part(p.c.cols);
     if (queue == HPL_QUEUE_BULK)
         gemm_in_pieces(cuda, blas, part(p, 0, 0, rows, cols));
     else
         gemm(blas, part(p, 0, 0, rows, cols));
-    gemm(blas, part(p, rows, 0, p.c.rows - rows, cols));
-    gemm(blas, part(p, 0, cols, p.c.rows, p.c.cols - cols));
+    gemv(blas, part(p, rows, 0, p.c.rows - rows, cols));
+    gemv(blas, part(p, 0, cols, p.c.rows, p.c.cols - cols));
 }

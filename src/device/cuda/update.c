@@ -59,16 +59,8 @@ void hpl_cuda_update(hpl_device *device, hpl_queue queue, const hpl_update *upda
 void hpl_cuda_gemv(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view x, hpl_view y)
 {
     hpl_cuda *cuda = hpl_cuda_of(device);
-    const double one = 1;
-    const double minus_one = -1;
-    assert(a.layout == HPL_BY_ROWS);
-    a = hpl_cuda_stored(a);
     hpl_cuda_span_start(cuda, queue);
-    hpl_cublas_check(hpl_cublas.gemv(cuda->queues[queue].blas, CUBLAS_OP_T, (int)a.rows,
-                                     (int)a.cols, &minus_one, hpl_cuda_address(a), (int)a.ld,
-                                     hpl_cuda_address(x), (int)hpl_col_stride(x), &one,
-                                     hpl_cuda_address(y), (int)hpl_col_stride(y)),
-                     "gemv");
+    hpl_cuda_multiply(cuda, queue, a, hpl_view_transposed(x), hpl_view_transposed(y));
     hpl_cuda_span_end(cuda, queue, HPL_PHASE_BACK_SOLVE);
 }
 

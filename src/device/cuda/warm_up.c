@@ -17,8 +17,9 @@ enum {
 };
 
 static const double long_enough_s = 3e-3; /* a product that can be timed, and can be in the way */
-static const double longest_piece_s = 10e-3;
-static const double wanted_latency_s = 0.5e-3;
+static const double good_latency_s = 0.5e-3;
+static const double shortest_piece_s = 0.15e-3, longest_piece_s = 10e-3;
+static const double most_piece_cost = 0.04; /* of the product's time */
 
 typedef struct {
     hpl_cuda *cuda;
@@ -173,27 +174,33 @@ static double measure_latency(bench *b)
     return best;
 }
 
-static double try_pieces(bench *b, double piece_s)
+static void set_pieces(bench *b, double piece_s)
 {
     b->cuda->piece_flops = piece_s * b->device->rates.gemm_flops;
-    return measure_latency(b);
 }
 
 /* Where urgent work gets in beside a running kernel, pieces can be long. Where it waits for the
- * kernel's end they are shortened in proportion, provided that this proves to help. */
+ * kernel's end, take the shortest that cost the product little, provided that they prove to help.
+ */
 static void choose_pieces(bench *b, double product_s, double forced_s)
 {
     double *latency_s = &b->device->rates.latency_s;
-    *latency_s = try_pieces(b, forced_s > 0 ? forced_s : longest_piece_s);
-    if (forced_s > 0 || *latency_s <= wanted_latency_s)
+    set_pieces(b, forced_s > 0 ? forced_s : longest_piece_s);
+    *latency_s = measure_latency(b);
+    if (forced_s > 0 || *latency_s <= good_latency_s)
         return;
-    const double long_flops = b->cuda->piece_flops;
-    const double shorter_s = fmin(product_s, longest_piece_s) * wanted_latency_s / *latency_s;
-    const double with_shorter_s = try_pieces(b, shorter_s);
-    if (with_shorter_s < 0.75 * *latency_s)
-        *latency_s = with_shorter_s;
+
+    double piece_s = shortest_piece_s / 2;
+    do {
+        piece_s *= 2;
+        set_pieces(b, piece_s);
+    } while (piece_s < *latency_s && time_product(b) > (1 + most_piece_cost) * product_s);
+
+    const double with_short_s = measure_latency(b);
+    if (with_short_s < *latency_s / 2)
+        *latency_s = with_short_s;
     else
-        b->cuda->piece_flops = long_flops;
+        set_pieces(b, longest_piece_s);
 }
 
 /* Sets *seconds to 0 if the variable is unset or empty. */
