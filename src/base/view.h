@@ -11,6 +11,7 @@ typedef struct {
     void *handle; /* the back end's name for it */
     double *host; /* its address, or NULL if the host cannot read it */
     size_t bytes;
+    double *remote; /* if `host` is NULL, its address for a GPU-aware MPI; may be NULL too */
 } hpl_buffer;
 
 typedef enum {
@@ -89,6 +90,12 @@ static inline double *hpl_view_at(hpl_view a, int64_t i, int64_t j)
 {
     assert(a.buffer->host);
     return a.buffer->host + a.offset + i * hpl_row_stride(a) + j * hpl_col_stride(a);
+}
+
+/* The address of its first element for MPI, wherever it is. */
+static inline double *hpl_view_for_mpi(hpl_view a)
+{
+    return (a.buffer->host ? a.buffer->host : a.buffer->remote) + a.offset;
 }
 
 /* A leading dimension for `length` doubles: an odd number of cache lines, so that successive rows

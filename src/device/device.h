@@ -17,6 +17,7 @@ typedef enum {
     HPL_QUEUE_URGENT,   /* the panel and its look-ahead */
     HPL_QUEUE_DOWNLOAD, /* gathers and copies toward the network */
     HPL_QUEUE_UPLOAD,   /* copies from the network */
+    HPL_QUEUE_STREAM,   /* tiles from host memory, which must not keep the link waiting */
     HPL_QUEUE_BULK,     /* the trailing update */
     HPL_QUEUES
 } hpl_queue;
@@ -81,6 +82,8 @@ typedef struct {
     void (*move_rows)(hpl_device *device, hpl_queue queue, hpl_view from, hpl_view to,
                       hpl_view moves);
     void (*update)(hpl_device *device, hpl_queue queue, const hpl_update *update);
+    /* c -= a b, with a stored by columns, and b and c by rows. */
+    void (*gemm)(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view b, hpl_view c);
     /* y -= a x, with a stored by rows. A vector is a view of one row. */
     void (*gemv)(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view x, hpl_view y);
     /* x = inverse(u) x, with u the upper triangle of a square stored by rows. */
@@ -165,6 +168,13 @@ static inline void hpl_apply(hpl_device *device, hpl_queue queue, const hpl_upda
 {
     if (!hpl_view_empty(update->top) || !hpl_view_empty(update->c))
         device->ops->update(device, queue, update);
+}
+
+static inline void hpl_gemm(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view b, hpl_view c)
+{
+    assert(a.rows == c.rows && a.cols == b.rows && b.cols == c.cols);
+    if (!hpl_view_empty(c) && a.cols > 0)
+        device->ops->gemm(device, queue, a, b, c);
 }
 
 static inline void hpl_gemv(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view x, hpl_view y)

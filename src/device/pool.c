@@ -34,6 +34,11 @@ static hpl_pool_item *add_item(hpl_pool *pool)
     return item;
 }
 
+static hpl_device *allocator(const hpl_pool *pool)
+{
+    return pool->pinned_for ? pool->pinned_for : pool->device;
+}
+
 static hpl_view add_vector(hpl_pool *pool, hpl_memory_kind kind, int64_t length)
 {
     const int64_t allocated = hpl_max(length, 1);
@@ -44,8 +49,9 @@ static hpl_view add_vector(hpl_pool *pool, hpl_memory_kind kind, int64_t length)
     if (item && allocated > PTRDIFF_MAX / (int64_t)sizeof(double))
         pool->status = hpl_fail(HPL_NO_RESOURCE, "a buffer would exceed the address space");
     else if (item)
-        pool->status = pool->device->ops->buffer_create(
-            pool->device, kind, (size_t)allocated * sizeof(double), &item->buffer);
+        pool->status = allocator(pool)->ops->buffer_create(
+            allocator(pool), host ? HPL_MEMORY_PINNED : HPL_MEMORY_DEVICE,
+            (size_t)allocated * sizeof(double), &item->buffer);
     return (hpl_view){item ? &item->buffer : NULL, 0, 1, length, allocated, HPL_BY_ROWS};
 }
 
@@ -82,13 +88,15 @@ void *hpl_pool_array(hpl_pool *pool, int64_t count, size_t size)
 
 void hpl_pool_destroy(hpl_pool *pool)
 {
-    if (pool->items)
+    if (pool->items) {
         hpl_device_drain(pool->device);
+        hpl_device_drain(allocator(pool));
+    }
     while (pool->items) {
         hpl_pool_item *item = pool->items;
         pool->items = item->next;
         if (item->buffer.handle)
-            pool->device->ops->buffer_destroy(pool->device, &item->buffer);
+            allocator(pool)->ops->buffer_destroy(allocator(pool), &item->buffer);
         if (item->event)
             pool->device->ops->event_destroy(pool->device, item->event);
         free(item->array);

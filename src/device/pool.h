@@ -10,7 +10,9 @@ typedef struct hpl_pool_item hpl_pool_item;
 /* Zero the rest. Without a device the pool only counts: it hands out shapes, and NULLs. */
 typedef struct {
     hpl_device *device;
-    bool on_host; /* the device's */
+    bool on_host;           /* the device's */
+    hpl_device *pinned_for; /* if set, the buffers of a device that is on_host are this one's pinned
+                               memory */
     int status;
     double host_bytes, device_bytes;
     hpl_pool_item *items;
@@ -36,6 +38,18 @@ static inline bool hpl_pool_is_real(const hpl_pool *pool)
 
 /* Waits for the device first. */
 void hpl_pool_destroy(hpl_pool *pool);
+
+/* The twin that `device` works on. */
+static inline hpl_view hpl_side_of(const hpl_device *device, hpl_staged a)
+{
+    return device->on_host ? a.host : a.device;
+}
+
+/* One memory as both twins, so that nothing is ever copied. */
+static inline hpl_staged hpl_unstaged(hpl_view a)
+{
+    return (hpl_staged){a, a};
+}
 
 static inline hpl_staged hpl_staged_block(hpl_staged a, int64_t i, int64_t j, int64_t rows,
                                           int64_t cols)

@@ -91,8 +91,10 @@ static int start_engine(hpl_job *job, const hpl_job_options *options)
                                                                    .context = job->node});
     if (!status)
         status = hpl_kernels_select(&engine->kernels, options->kernel);
-    if (!status && job->on_host)
-        status = hpl_cpu_open(&engine->device, engine->team, engine->kernels);
+    if (!status)
+        status = hpl_cpu_open(&engine->cpu, engine->team, engine->kernels);
+    if (job->on_host)
+        engine->device = engine->cpu;
     return status;
 }
 
@@ -151,7 +153,9 @@ int hpl_job_create(hpl_job *job, MPI_Comm comm, const hpl_job_options *options)
 
 void hpl_job_destroy(hpl_job *job)
 {
-    hpl_device_close(job->engine.device);
+    if (job->engine.device != job->engine.cpu)
+        hpl_device_close(job->engine.device);
+    hpl_device_close(job->engine.cpu);
     if (job->engine.team)
         hpl_team_destroy(job->engine.team);
     hpl_node_destroy(job->node);

@@ -26,8 +26,8 @@ static void scatter(const block_column *column, int64_t j, int64_t width, int64_
     const hpl_view parcel = hpl_view_cols(lu->strip_exchange.parcel.device, first, end - first);
     const hpl_view top = hpl_view_block(column->panel->l.device, j, first, width, end - first);
     const hpl_view below = hpl_view_cols(own_rows_from(column, j + width), first, end - first);
-    hpl_move_rows(lu->engine.device, HPL_QUEUE_URGENT, parcel, top, lu->strip_swap.to_u);
-    hpl_move_rows(lu->engine.device, HPL_QUEUE_URGENT, parcel, below, lu->strip_swap.to_c);
+    hpl_move_rows(lu->engine.device, HPL_QUEUE_URGENT, parcel, top, lu->strip_swap.to_u.device);
+    hpl_move_rows(lu->engine.device, HPL_QUEUE_URGENT, parcel, below, lu->strip_swap.to_c.device);
 }
 
 static void factor_strip(const block_column *column, int64_t j, int64_t width)
@@ -48,7 +48,7 @@ static void factor_strip(const block_column *column, int64_t j, int64_t width)
     };
 
     hpl_download(device, HPL_QUEUE_URGENT, part);
-    hpl_lu_wait_for_queue(lu, HPL_QUEUE_URGENT);
+    hpl_lu_wait_for_urgent(lu, HPL_DEVICE_SLAB);
     hpl_strip_factor(&lu->strips, &strip);
     if (width < panel->width) {
         hpl_swap_plan(&lu->strip_swap, device, HPL_QUEUE_URGENT, strip.first, width, strip.pivots,
@@ -97,18 +97,40 @@ static int64_t agree_on_strip_width(hpl_lu *lu, const hpl_panel *panel)
     return width;
 }
 
+/* Transposes a block column of the matrix into the panel's device memory. */
+static void load(hpl_lu *lu, hpl_slab_kind slab, hpl_view home, hpl_staged own)
+{
+    hpl_device *device = lu->a.slabs[slab].device;
+    hpl_copy(device, HPL_QUEUE_URGENT, home, hpl_side_of(device, own));
+    if (hpl_lu_streams(lu, slab)) {
+        hpl_lu_wait_for_urgent(lu, slab);
+        hpl_upload(lu->engine.device, HPL_QUEUE_URGENT, own);
+    }
+}
+
+/* The back solve needs U11 in the matrix. Nothing needs L once its step is over. */
+static void store(hpl_lu *lu, hpl_slab_kind slab, hpl_staged u11, hpl_view home)
+{
+    hpl_device *device = lu->a.slabs[slab].device;
+    if (hpl_lu_streams(lu, slab)) {
+        hpl_download(lu->engine.device, HPL_QUEUE_URGENT, u11);
+        hpl_lu_wait_for_urgent(lu, HPL_DEVICE_SLAB);
+    }
+    hpl_copy(device, HPL_QUEUE_URGENT, hpl_side_of(device, u11), home);
+    if (hpl_lu_streams(lu, slab))
+        hpl_lu_wait_for_urgent(lu, slab); /* the broadcast writes u11.host again */
+}
+
 void hpl_lu_factor_block_column(hpl_lu *lu, hpl_panel *panel, int64_t block)
 {
-    hpl_device *device = lu->engine.device;
-    block_column column = {lu, panel, 0};
-    const hpl_view own = own_rows_from(&column, 0);
-    const hpl_view home = hpl_view_last_rows(hpl_matrix_view(&lu->a, block, block + 1), own.rows);
+    const hpl_slab_kind slab = hpl_matrix_slab_of(&lu->a, block);
+    const int64_t rows = hpl_matrix_rows_from(&lu->a, panel->first);
+    const hpl_view home = hpl_view_last_rows(hpl_matrix_view(&lu->a, block, block + 1), rows);
 
-    hpl_copy(device, HPL_QUEUE_URGENT, home, own);
-    column.strip_width = agree_on_strip_width(lu, panel);
+    load(lu, slab, home,
+         hpl_staged_block(panel->l, panel->l.host.rows - rows, 0, rows, panel->width));
+    const block_column column = {lu, panel, agree_on_strip_width(lu, panel)};
     factor_halves(&column, 0, panel->width);
-    /* The back solve needs U11. Nothing needs L once its step is over. */
     if (hpl_axis_owner(lu->a.rows, panel->first) == lu->a.rows.me)
-        hpl_copy(device, HPL_QUEUE_URGENT, hpl_panel_l11(panel),
-                 hpl_view_rows(home, 0, panel->width));
+        store(lu, slab, hpl_panel_l11(panel), hpl_view_rows(home, 0, panel->width));
 }

@@ -5,7 +5,9 @@ void hpl_exchange_create(hpl_exchange *exchange, hpl_pool *pool, hpl_exchange_pa
                          int64_t max_count, int64_t max_cols)
 {
     *exchange = (hpl_exchange){.path = path};
-    exchange->memory = hpl_pool_staged(pool, 2 * max_count * max_cols);
+    const int64_t length = 2 * max_count * max_cols;
+    exchange->memory = path.gpu_aware || procs == 1 ? hpl_unstaged(hpl_pool_vector(pool, length))
+                                                    : hpl_pool_staged(pool, length);
     exchange->gathered = hpl_pool_event(pool);
     exchange->requests = hpl_pool_array(pool, 3 * (int64_t)procs, sizeof(MPI_Request));
 }
@@ -24,7 +26,7 @@ static void post(hpl_exchange *exchange, bool send, const int64_t *start, int gr
     if (rows.rows == 0)
         return;
     const hpl_exchange_path path = exchange->path;
-    double *data = hpl_view_at(rows, 0, 0);
+    double *data = hpl_view_for_mpi(rows);
     MPI_Request *request = &exchange->requests[exchange->pending++];
     if (send)
         MPI_Isend(data, (int)rows.rows, exchange->row, peer, path.tag, path.comm, request);
@@ -40,7 +42,8 @@ void hpl_exchange_start(hpl_exchange *exchange, const hpl_swap *swap, hpl_view a
     exchange->swap = swap;
     exchange->parcel = hpl_staged_shaped(exchange->memory, hpl_swap_parcel_rows(swap), active.cols,
                                          active.cols, HPL_BY_ROWS);
-    hpl_move_rows(path.device, path.out, active, exchange->parcel.device, swap->gather);
+    hpl_move_rows(path.device, path.out, active, exchange->parcel.device,
+                  hpl_side_of(path.device, swap->gather));
     if (procs == 1)
         return;
 

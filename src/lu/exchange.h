@@ -11,6 +11,7 @@ typedef struct {
     MPI_Comm comm; /* the process column */
     int tag;       /* no other exchange or reduction on `comm` has it */
     hpl_queue out, in;
+    bool gpu_aware; /* MPI takes device memory */
 } hpl_exchange_path;
 
 typedef struct {

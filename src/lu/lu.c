@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* A solve's memory, and its clock. */
+/* A solve's life, and its clock. */
 #include "lu/state.h"
 
 #include "base/arith.h"
@@ -7,46 +7,6 @@
 #include "base/error.h"
 
 #include <stdlib.h>
-
-/* Takes all that a solve needs from the pool, which may only be counting. */
-static void allocate(hpl_lu *lu)
-{
-    const hpl_lu_params *params = &lu->params;
-    hpl_pool *pool = &lu->pool;
-    lu->steps = hpl_ceil_div(params->n, params->nb);
-    lu->width = hpl_min(params->nb, params->n);
-    lu->depth = (int)hpl_clamp(lu->steps - 1, 0, hpl_min(params->depth, HPL_DEEPEST));
-    lu->lane_count = lu->depth + hpl_tune_bulk_lanes(lu->grid.place);
-
-    hpl_matrix_create(&lu->a, pool, params->n, params->nb, lu->grid.place);
-    lu->mark = hpl_pool_event(pool);
-    lu->applied = hpl_pool_array(pool, hpl_matrix_blocks(&lu->a), sizeof(int64_t));
-    for (int i = 0; i <= lu->depth; i++)
-        hpl_panel_create(&lu->panels[i], pool, &lu->a, lu->grid.row,
-                         (hpl_bcast_variant)params->bcast, i);
-    for (int i = 0; i < lu->lane_count; i++)
-        hpl_lane_create(&lu->lanes[i], lu, i);
-
-    const hpl_exchange_path path = {lu->engine.device, lu->grid.col, HPL_STRIP_TAG,
-                                    HPL_QUEUE_URGENT, HPL_QUEUE_URGENT};
-    hpl_strip_solver_create(&lu->strips, pool, params, lu->engine, lu->width);
-    lu->strips.comm = lu->grid.col;
-    lu->strips.poll = (hpl_poll){hpl_lu_progress, lu};
-    hpl_swap_create(&lu->strip_swap, pool, lu->a.rows, lu->width);
-    hpl_exchange_create(&lu->strip_exchange, pool, path, lu->a.rows.procs, lu->width, lu->width);
-
-    lu->y = hpl_pool_staged(pool, lu->a.local_rows);
-    lu->x = hpl_pool_staged(pool, lu->a.local_cols);
-}
-
-hpl_footprint hpl_lu_footprint(const hpl_lu_params *params, hpl_place place, bool on_host)
-{
-    hpl_lu lu = {.params = *params,
-                 .grid = {.place = place, .row = MPI_COMM_NULL, .col = MPI_COMM_NULL},
-                 .pool = {.on_host = on_host}};
-    allocate(&lu);
-    return (hpl_footprint){lu.pool.host_bytes, lu.pool.device_bytes};
-}
 
 int hpl_lu_create(hpl_lu **lu_out, const hpl_lu_params *params, const hpl_grid *grid,
                   hpl_engine engine)
@@ -57,17 +17,14 @@ int hpl_lu_create(hpl_lu **lu_out, const hpl_lu_params *params, const hpl_grid *
     lu->params = *params;
     lu->grid = *grid;
     lu->engine = engine;
-    lu->pool = (hpl_pool){.device = engine.device, .on_host = engine.device->on_host};
     lu->tuning = hpl_tune(params, grid->place, engine);
-    allocate(lu);
 
-    const int err = hpl_agree(grid->all, lu->pool.status);
+    const int err = hpl_agree(grid->all, hpl_lu_allocate(lu));
     if (err) {
         hpl_lu_destroy(lu);
         return err;
     }
-    hpl_matrix_generate(&lu->a, engine.device);
-    hpl_device_drain(engine.device);
+    hpl_matrix_generate(&lu->a);
     *lu_out = lu;
     return HPL_OK;
 }
@@ -76,17 +33,32 @@ void hpl_lu_destroy(hpl_lu *lu)
 {
     if (!lu)
         return;
-    hpl_pool_destroy(&lu->pool);
-    for (int i = 0; i <= lu->depth; i++)
-        hpl_panel_destroy(&lu->panels[i]);
+    hpl_lu_release(lu);
     free(lu);
+}
+
+static void attach(hpl_lu *lu, hpl_recorder *recorder)
+{
+    for (hpl_slab_kind slab = 0; slab < HPL_SLABS; slab++) {
+        hpl_device_drain(lu->a.slabs[slab].device);
+        lu->a.slabs[slab].device->recorder = recorder;
+    }
+    lu->strips.recorder = recorder;
+}
+
+static double cpu_share(const hpl_lu *lu)
+{
+    const double dealt = lu->dealer.cpu_meter.total_flops;
+    const double all = dealt + lu->dealer.gpu_meter.total_flops;
+    double sums[] = {lu->engine.device->on_host ? all : dealt, all};
+    MPI_Allreduce(MPI_IN_PLACE, sums, HPL_LENGTH(sums), MPI_DOUBLE, MPI_SUM, lu->grid.all);
+    return sums[1] > 0 ? sums[0] / sums[1] : 0;
 }
 
 int hpl_lu_solve(hpl_lu *lu, hpl_lu_observer observer, hpl_lu_result *result)
 {
-    hpl_device *device = lu->engine.device;
     lu->observer = observer;
-    lu->strips.recorder = device->recorder = observer.recorder;
+    attach(lu, observer.recorder);
 
     MPI_Barrier(lu->grid.all);
     result->start = hpl_now();
@@ -94,8 +66,8 @@ int hpl_lu_solve(hpl_lu *lu, hpl_lu_observer observer, hpl_lu_result *result)
     hpl_lu_back_solve(lu);
     result->seconds = hpl_now() - result->start;
 
-    hpl_device_drain(device);
-    device->recorder = NULL;
+    attach(lu, NULL);
+    result->cpu_share = cpu_share(lu);
     MPI_Allreduce(MPI_IN_PLACE, &result->seconds, 1, MPI_DOUBLE, MPI_MAX, lu->grid.all);
     result->x = hpl_view_at(lu->x.host, 0, 0);
     return hpl_agree(lu->grid.all, lu->strips.singular

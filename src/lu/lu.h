@@ -5,6 +5,7 @@
 #include "device/device.h"
 #include "grid/grid.h"
 #include "kernel/kernel.h"
+#include "lu/offload.h"
 
 /* The order in which a panel's parts are updated; numbered as in HPL.dat. */
 typedef enum { HPL_LEFT, HPL_CROUT, HPL_RIGHT } hpl_order;
@@ -17,6 +18,7 @@ typedef struct {
     int bcast; /* 0 to 6, as in HPL.dat */
     int depth;
     int strip; /* columns that the CPU factors at a time; 0 lets the solver choose */
+    hpl_offload offload;
 } hpl_lu_params;
 
 /* What a rank solves with. All of it is borrowed. */
@@ -24,11 +26,13 @@ typedef struct {
     hpl_device *device;
     hpl_team *team;
     const hpl_kernels *kernels;
+    hpl_device *cpu; /* the CPU back end beside a GPU; otherwise the same as `device` */
 } hpl_engine;
 
 /* Bytes, as doubles since an absurd N must not overflow them. */
 typedef struct {
     double host, device;
+    double matrix_host, matrix_device; /* the parts of those that hold [A|b] */
 } hpl_footprint;
 
 /* What hpl_lu_create() would allocate at that place in a grid, with a device that is `on_host` or
@@ -63,9 +67,10 @@ typedef struct {
 } hpl_lu_observer;
 
 typedef struct {
-    double start;    /* hpl_now() on this rank when the clock started, just after a barrier */
-    double seconds;  /* until x was on the host, on the slowest rank */
-    const double *x; /* the elements that go with this rank's columns of A; lives as long as lu */
+    double start;     /* hpl_now() on this rank when the clock started, just after a barrier */
+    double seconds;   /* until x was on the host, on the slowest rank */
+    const double *x;  /* the elements that go with this rank's columns of A; lives as long as lu */
+    double cpu_share; /* of the flops of the grid's trailing updates, those that CPUs did */
 } hpl_lu_result;
 
 /* Collective; once for each create. Fails on every rank with HPL_NO_RESOURCE if a pivot is zero. */

@@ -14,17 +14,18 @@ static int64_t message_length(int64_t width, int64_t rows)
     return head_length(width) + width * hpl_padded(rows);
 }
 
-void hpl_panel_create(hpl_panel *panel, hpl_pool *pool, const hpl_matrix *a, MPI_Comm row,
-                      hpl_bcast_variant variant, int slot)
+void hpl_panel_create(hpl_panel *panel, hpl_pool *pool, const hpl_matrix *a,
+                      hpl_panel_options options)
 {
     const int64_t width = hpl_min(a->cols.nb, a->n);
     const int64_t length = message_length(width, width + hpl_matrix_rows_from(a, width));
-    *panel = (hpl_panel){.step = -1, .device = pool->device, .slot = slot};
+    *panel = (hpl_panel){.step = -1, .device = pool->device, .options = options};
     panel->memory = hpl_pool_staged(pool, length);
     panel->pivots = hpl_pool_array(pool, width, sizeof(int64_t));
     panel->ready = hpl_pool_event(pool);
+    panel->fetched = hpl_pool_event(pool);
     hpl_swap_create(&panel->swap, pool, a->rows, width);
-    if (a->cols.procs == 1 || row == MPI_COMM_NULL)
+    if (a->cols.procs == 1 || options.row == MPI_COMM_NULL)
         return;
 
     const int pieces = hpl_bcast_pieces(length, a->cols.procs);
@@ -32,8 +33,8 @@ void hpl_panel_create(hpl_panel *panel, hpl_pool *pool, const hpl_matrix *a, MPI
     for (int piece = 0; piece < pieces && hpl_pool_is_real(pool); piece++)
         panel->downloaded[piece] = hpl_pool_event(pool);
     MPI_Comm own;
-    MPI_Comm_dup(row, &own);
-    const int err = hpl_bcast_create(&panel->bcast, own, variant, length);
+    MPI_Comm_dup(options.row, &own);
+    const int err = hpl_bcast_create(&panel->bcast, own, options.variant, length);
     pool->status = err ? err : pool->status;
 }
 
@@ -42,9 +43,10 @@ void hpl_panel_destroy(hpl_panel *panel)
     hpl_bcast_destroy(&panel->bcast);
 }
 
-void hpl_panel_begin(hpl_panel *panel, const hpl_matrix *a, int64_t step)
+void hpl_panel_begin(hpl_panel *panel, const hpl_matrix *a, int64_t step, bool mirror)
 {
     panel->step = step;
+    panel->mirror = mirror;
     panel->first = step * a->cols.nb;
     panel->width = hpl_min(a->cols.nb, a->n - panel->first);
     panel->root = hpl_axis_owner(a->cols, panel->first);
@@ -52,7 +54,10 @@ void hpl_panel_begin(hpl_panel *panel, const hpl_matrix *a, int64_t step)
 
     const int64_t rows = panel->width + hpl_matrix_rows_from(a, panel->first + panel->width);
     const int64_t length = message_length(panel->width, rows);
+    panel->head = hpl_staged_range(panel->memory, 0, panel->width);
     panel->message = hpl_staged_range(panel->memory, 0, length);
+    if (panel->options.gpu_aware)
+        panel->message = hpl_unstaged(panel->message.device);
     panel->l = hpl_staged_shaped(hpl_staged_range(panel->memory, head_length(panel->width), length),
                                  rows, panel->width, hpl_padded(rows), HPL_BY_COLS);
 }
@@ -69,37 +74,54 @@ static hpl_staged piece_of_l(const hpl_panel *panel, int piece)
 static void complete(hpl_panel *panel, hpl_queue queue)
 {
     hpl_swap_plan(&panel->swap, panel->device, queue, panel->first, panel->width, panel->pivots,
-                  panel->swap.rows.procs == 1);
+                  panel->options.swaps_in_place);
     hpl_event_record(panel->device, queue, panel->ready);
     panel->complete = true;
 }
 
-static void start_sending(hpl_panel *panel)
+/* Queues what the network and the CPU need of the device's l, which is complete. */
+static void download(hpl_panel *panel, bool sending)
 {
-    double *head = hpl_view_at(panel->message.host, 0, 0);
-    for (int64_t i = 0; i < panel->width; i++)
-        head[i] = (double)panel->pivots[i];
+    const bool passes_through_host = panel->bcast.size > 0 && !panel->options.gpu_aware;
+    const bool fetching = panel->mirror && !passes_through_host;
+    if (!sending && !fetching)
+        return;
     hpl_queue_wait(panel->device, HPL_QUEUE_DOWNLOAD, panel->ready);
-    for (int piece = 0; piece < panel->bcast.pieces; piece++) {
+    for (int piece = 0; sending && piece < panel->bcast.pieces; piece++) {
         hpl_download(panel->device, HPL_QUEUE_DOWNLOAD, piece_of_l(panel, piece));
         hpl_event_record(panel->device, HPL_QUEUE_DOWNLOAD, panel->downloaded[piece]);
     }
+    if (fetching)
+        hpl_download(panel->device, HPL_QUEUE_DOWNLOAD, panel->l);
+    if (panel->mirror)
+        hpl_event_record(panel->device, HPL_QUEUE_DOWNLOAD, panel->fetched);
+}
+
+static void pack_pivots(hpl_panel *panel)
+{
+    for (int64_t i = 0; i < panel->width; i++)
+        *hpl_view_at(panel->head.host, 0, i) = (double)panel->pivots[i];
+    if (panel->options.gpu_aware)
+        hpl_upload(panel->device, HPL_QUEUE_URGENT, panel->head);
 }
 
 void hpl_panel_share(hpl_panel *panel)
 {
-    const bool root = panel->root == panel->bcast.rank;
-    if (root)
+    const bool alone = panel->bcast.size == 0;
+    const bool root = alone || panel->root == panel->bcast.rank;
+    if (!alone) {
+        hpl_bcast_start(&panel->bcast, hpl_view_for_mpi(panel->message.host),
+                        panel->message.host.cols, panel->root);
+        panel->state = root ? HPL_PANEL_SENDING : HPL_PANEL_ARRIVING;
+        panel->uploaded = 0;
+        panel->started = hpl_now();
+    }
+    if (root) {
+        if (!alone)
+            pack_pivots(panel);
         complete(panel, HPL_QUEUE_URGENT);
-    if (panel->bcast.size == 0)
-        return;
-    hpl_bcast_start(&panel->bcast, hpl_view_at(panel->message.host, 0, 0), panel->message.host.cols,
-                    panel->root);
-    panel->state = root ? HPL_PANEL_SENDING : HPL_PANEL_ARRIVING;
-    panel->uploaded = 0;
-    panel->started = hpl_now();
-    if (root)
-        start_sending(panel);
+        download(panel, !alone);
+    }
 }
 
 static void send_downloaded(hpl_panel *panel)
@@ -124,10 +146,21 @@ static void upload_arrivals(hpl_panel *panel)
     if (panel->uploaded < panel->bcast.pieces)
         return;
 
-    const double *head = hpl_view_at(panel->message.host, 0, 0);
+    if (panel->options.gpu_aware) {
+        hpl_download(panel->device, HPL_QUEUE_URGENT, panel->head);
+        hpl_event_record(panel->device, HPL_QUEUE_URGENT, panel->fetched);
+    }
+    panel->state = HPL_PANEL_FETCHING;
+}
+
+static void unpack_pivots(hpl_panel *panel)
+{
+    if (!hpl_event_done(panel->device, panel->fetched))
+        return;
     for (int64_t i = 0; i < panel->width; i++)
-        panel->pivots[i] = (int64_t)head[i];
+        panel->pivots[i] = (int64_t)*hpl_view_at(panel->head.host, 0, i);
     complete(panel, HPL_QUEUE_UPLOAD);
+    download(panel, false);
     panel->state = HPL_PANEL_FORWARDING;
 }
 
@@ -137,9 +170,11 @@ void hpl_panel_advance(hpl_panel *panel, hpl_recorder *recorder)
         send_downloaded(panel);
     if (panel->state == HPL_PANEL_ARRIVING)
         upload_arrivals(panel);
+    if (panel->state == HPL_PANEL_FETCHING)
+        unpack_pivots(panel);
     if (panel->state == HPL_PANEL_FORWARDING && hpl_bcast_finished(&panel->bcast)) {
         panel->state = HPL_PANEL_IDLE;
-        hpl_record(recorder, (hpl_span){HPL_TRACK_NETWORK, 2 * panel->slot, HPL_PHASE_BCAST,
+        hpl_record(recorder, (hpl_span){HPL_TRACK_NETWORK, 2 * panel->options.slot, HPL_PHASE_BCAST,
                                         panel->started, hpl_now()});
     }
 }
@@ -149,7 +184,12 @@ bool hpl_panel_ready(hpl_panel *panel)
     return panel->complete && hpl_event_done(panel->device, panel->ready);
 }
 
+bool hpl_panel_mirrored(hpl_panel *panel)
+{
+    return !panel->mirror || hpl_event_done(panel->device, panel->fetched);
+}
+
 bool hpl_panel_settled(hpl_panel *panel)
 {
-    return panel->state == HPL_PANEL_IDLE && hpl_panel_ready(panel);
+    return panel->state == HPL_PANEL_IDLE && hpl_panel_ready(panel) && hpl_panel_mirrored(panel);
 }

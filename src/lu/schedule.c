@@ -3,6 +3,14 @@
  * updates start by themselves in hpl_lu_progress(), as soon as what they need is there. */
 #include "lu/state.h"
 
+static bool resident_work(const hpl_lu *lu)
+{
+    for (int i = 0; i < lu->lane_count; i++)
+        if (lu->lanes[i].state == HPL_LANE_UPDATING)
+            return true;
+    return false;
+}
+
 void hpl_lu_progress(void *context)
 {
     hpl_lu *lu = context;
@@ -12,12 +20,15 @@ void hpl_lu_progress(void *context)
         hpl_lane_collect(&lu->lanes[i], lu);
     for (int i = 0; i < lu->lane_count; i++)
         hpl_lane_advance(&lu->lanes[i], lu);
+    if (hpl_lu_streams(lu, HPL_HOST_SLAB))
+        hpl_dealer_advance(&lu->dealer, resident_work(lu));
 }
 
-void hpl_lu_wait_for_queue(hpl_lu *lu, hpl_queue queue)
+void hpl_lu_wait_for_urgent(hpl_lu *lu, hpl_slab_kind whose_device)
 {
-    hpl_event_record(lu->engine.device, queue, lu->mark);
-    HPL_LU_WAIT_UNTIL(lu, hpl_event_done(lu->engine.device, lu->mark));
+    hpl_device *device = lu->a.slabs[whose_device].device;
+    hpl_event_record(device, HPL_QUEUE_URGENT, lu->marks[whose_device]);
+    HPL_LU_WAIT_UNTIL(lu, hpl_event_done(device, lu->marks[whose_device]));
 }
 
 static bool request_done(MPI_Request *request)
@@ -45,6 +56,7 @@ static void finish_step(hpl_lu *lu, int64_t step)
 {
     hpl_panel *panel = hpl_lu_panel(lu, step);
     HPL_LU_WAIT_UNTIL(lu, lanes_are_past(lu, step) && hpl_panel_settled(panel));
+    hpl_dealer_end_step(&lu->dealer);
     if (lu->observer.on_panel)
         lu->observer.on_panel(lu->observer.context, panel->first, panel->width, panel->pivots);
 }
@@ -52,7 +64,10 @@ static void finish_step(hpl_lu *lu, int64_t step)
 static void start_step(hpl_lu *lu, int64_t step)
 {
     hpl_panel *panel = hpl_lu_panel(lu, step);
-    hpl_panel_begin(panel, &lu->a, step);
+    const hpl_slab_kind next =
+        hpl_matrix_slab_of(&lu->a, hpl_matrix_blocks_before(&lu->a, step + 1));
+    hpl_panel_begin(panel, &lu->a, step,
+                    hpl_lu_streams(lu, next) && hpl_dealer_uses_cpu(&lu->dealer));
     if (panel->root == lu->grid.place.col) {
         const int64_t block = hpl_matrix_blocks_before(&lu->a, step);
         HPL_LU_WAIT_UNTIL(lu, lu->applied[block] == step);

@@ -18,17 +18,19 @@ struct hpl_lu {
     hpl_grid grid; /* borrowed */
     hpl_engine engine;
     hpl_lu_observer observer;
-    hpl_pool pool;
+    hpl_pool pools[HPL_SLABS]; /* whatever serves both slabs is in the device slab's */
     hpl_matrix a;
     hpl_tuning tuning;
     int64_t steps, width; /* the number of panels, and the widest */
     int depth;
-    hpl_event *mark; /* for hpl_lu_wait_for_queue() */
+    bool swaps_in_place;         /* no lane needs a parcel */
+    hpl_event *marks[HPL_SLABS]; /* of each slab's device, for the main thread to wait on */
 
     /* The schedule */
     hpl_panel panels[HPL_DEEPEST + 1]; /* depth + 1 of them, used in turn */
-    hpl_lane lanes[HPL_DEEPEST + HPL_MOST_BULK_LANES];
+    hpl_lane lanes[HPL_SLABS * (HPL_DEEPEST + HPL_MOST_BULK_LANES)];
     int lane_count;
+    hpl_dealer dealer;
     int64_t *applied; /* for each local block, the steps that it is known to have had */
 
     /* Factoring a block column */
@@ -45,6 +47,20 @@ static inline hpl_panel *hpl_lu_panel(hpl_lu *lu, int64_t step)
     return &lu->panels[step % (lu->depth + 1)];
 }
 
+/* Whether this slab is host memory that a GPU works on from afar. */
+static inline bool hpl_lu_streams(const hpl_lu *lu, hpl_slab_kind slab)
+{
+    return slab == HPL_HOST_SLAB && lu->a.slabs[slab].end > 0 &&
+           !lu->pools[HPL_DEVICE_SLAB].on_host;
+}
+
+/* layout.c */
+
+/* Takes all that a solve needs, given params, grid and engine. Collective over the process row, but
+ * the status is this rank's alone. Release follows, whatever that is. */
+int hpl_lu_allocate(hpl_lu *lu);
+void hpl_lu_release(hpl_lu *lu);
+
 /* schedule.c */
 
 /* Collective. Leaves U in the matrix, with L's inverse applied to b. */
@@ -52,7 +68,7 @@ void hpl_lu_factor(hpl_lu *lu);
 /* Advances every broadcast and lane; never blocks. `lu` is an hpl_lu. */
 void hpl_lu_progress(void *lu);
 /* Each waits while making progress and helping the team. */
-void hpl_lu_wait_for_queue(hpl_lu *lu, hpl_queue queue);
+void hpl_lu_wait_for_urgent(hpl_lu *lu, hpl_slab_kind whose_device);
 void hpl_lu_wait_for_request(hpl_lu *lu, MPI_Request *request);
 
 #define HPL_LU_WAIT_UNTIL(lu, condition)                                                           \

@@ -102,8 +102,8 @@ void hpl_swap_plan(hpl_swap *swap, hpl_device *device, hpl_queue queue, int64_t 
             to_c[displaced++] = (hpl_move){source, (int32_t)(hpl_axis_local(axis, row.to) - below)};
     }
 
-    swap->to_u = hpl_view_cols(swap->lists.device, 0, count);
-    swap->to_c = hpl_view_cols(swap->lists.device, count, displaced);
-    swap->gather = hpl_view_cols(swap->lists.device, 2 * count, gathered);
+    swap->to_u = hpl_staged_range(swap->lists, 0, count);
+    swap->to_c = hpl_staged_range(swap->lists, count, count + displaced);
+    swap->gather = hpl_staged_range(swap->lists, 2 * count, 2 * count + gathered);
     hpl_upload(device, queue, hpl_staged_range(swap->lists, 0, 2 * count + gathered));
 }

@@ -20,9 +20,9 @@ typedef struct {
     int top_owner; /* the process row that has the top rows */
     /* Process row r has parcel rows u_start[r] to u_start[r + 1] - 1, and gets those of c_start. */
     int64_t *u_start, *c_start;
-    hpl_view gather; /* active row -> parcel row */
-    hpl_view to_u;   /* parcel row -> row of U */
-    hpl_view to_c;   /* parcel row -> row below */
+    hpl_staged gather; /* active row -> parcel row */
+    hpl_staged to_u;   /* parcel row -> row of U */
+    hpl_staged to_c;   /* parcel row -> row below */
 
     hpl_staged lists;
     hpl_swap_row *work;

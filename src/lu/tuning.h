@@ -16,8 +16,8 @@ typedef struct {
 /* May take some tens of milliseconds to measure. */
 hpl_tuning hpl_tune(const hpl_lu_params *params, hpl_place place, hpl_engine engine);
 
-/* The same on every rank. */
-int hpl_tune_bulk_lanes(hpl_place place);
+/* For one slab; the same on every rank. */
+int hpl_tune_bulk_lanes(hpl_place place, bool host_slab);
 
 /* Both for the panel that starts at global column `first`. */
 int64_t hpl_tune_strip_width(const hpl_tuning *tuning, int64_t first);

@@ -3,22 +3,13 @@
 
 #include "base/arith.h"
 
-void hpl_matrix_create(hpl_matrix *a, hpl_pool *pool, int64_t n, int64_t nb, hpl_place place)
+hpl_matrix hpl_matrix_shape(int64_t n, int64_t nb, hpl_place place)
 {
-    *a = (hpl_matrix){.n = n, .rows = {nb, place.p, place.row}, .cols = {nb, place.q, place.col}};
-    a->local_rows = hpl_axis_local(a->rows, n);
-    a->local_cols = hpl_axis_local(a->cols, n);
-    a->has_b = hpl_axis_owner(a->cols, n) == place.col;
-
-    const int64_t cols = a->local_cols + a->has_b;
-    const int64_t ld = hpl_padded(cols);
-    const hpl_view memory = hpl_pool_vector(pool, a->local_rows * ld);
-    a->slab = hpl_view_shaped(memory, a->local_rows, cols, ld, HPL_BY_ROWS);
-}
-
-void hpl_matrix_generate(const hpl_matrix *a, hpl_device *device)
-{
-    hpl_generate(device, HPL_QUEUE_BULK, (hpl_origin){a->n, a->rows, a->cols, 0, 0}, a->slab);
+    hpl_matrix a = {.n = n, .rows = {nb, place.p, place.row}, .cols = {nb, place.q, place.col}};
+    a.local_rows = hpl_axis_local(a.rows, n);
+    a.local_cols = hpl_axis_local(a.cols, n);
+    a.has_b = hpl_axis_owner(a.cols, n) == place.col;
+    return a;
 }
 
 int64_t hpl_matrix_blocks(const hpl_matrix *a)
@@ -34,12 +25,41 @@ int64_t hpl_matrix_blocks_before(const hpl_matrix *a, int64_t global)
 static int64_t first_column(const hpl_matrix *a, int64_t block)
 {
     if (block == hpl_matrix_blocks(a))
-        return a->slab.cols;
+        return a->local_cols + a->has_b;
     return hpl_min(block * a->cols.nb, a->local_cols);
+}
+
+static hpl_slab allocate_slab(const hpl_matrix *a, hpl_pool *pool, int64_t first, int64_t end)
+{
+    hpl_slab slab = {.first = first, .end = end, .device = pool->device};
+    const int64_t cols = first_column(a, end) - first_column(a, first);
+    const int64_t ld = hpl_padded(cols);
+    if (cols > 0)
+        slab.view = hpl_view_shaped(hpl_pool_vector(pool, a->local_rows * ld), a->local_rows, cols,
+                                    ld, HPL_BY_ROWS);
+    return slab;
+}
+
+void hpl_matrix_allocate(hpl_matrix *a, hpl_pool pools[HPL_SLABS], int64_t host_blocks)
+{
+    a->slabs[HPL_HOST_SLAB] = allocate_slab(a, &pools[HPL_HOST_SLAB], 0, host_blocks);
+    a->slabs[HPL_DEVICE_SLAB] =
+        allocate_slab(a, &pools[HPL_DEVICE_SLAB], host_blocks, hpl_matrix_blocks(a));
+}
+
+void hpl_matrix_generate(const hpl_matrix *a)
+{
+    for (const hpl_slab *slab = a->slabs; slab < a->slabs + HPL_SLABS; slab++) {
+        const hpl_origin origin = {a->n, a->rows, a->cols, 0, first_column(a, slab->first)};
+        hpl_generate(slab->device, HPL_QUEUE_BULK, origin, slab->view);
+    }
+    for (const hpl_slab *slab = a->slabs; slab < a->slabs + HPL_SLABS; slab++)
+        hpl_device_drain(slab->device);
 }
 
 hpl_view hpl_matrix_view(const hpl_matrix *a, int64_t first, int64_t end)
 {
+    const hpl_slab *slab = &a->slabs[hpl_matrix_slab_of(a, first)];
     const int64_t j = first_column(a, first);
-    return hpl_view_cols(a->slab, j, first_column(a, end) - j);
+    return hpl_view_cols(slab->view, j - first_column(a, slab->first), first_column(a, end) - j);
 }

@@ -47,6 +47,18 @@ static hpl_lu_params draw_params(uint64_t *state)
     return params;
 }
 
+/* A cap from nothing to more than the matrix; what cannot fit under it is allocated all the same.
+ */
+static hpl_offload draw_offload(uint64_t *state, int64_t n, int ranks)
+{
+    const double shares[] = {0, 0, 0.3, 1, HPL_AUTO_SHARE, HPL_AUTO_SHARE};
+    hpl_offload offload = {.gpu = {1e9, 1e9, 1e-5}};
+    offload.device_bytes = draw(state, 0, 12) * 2.0 * (double)(n * n) / ranks;
+    offload.cpu_share = shares[draw(state, 0, HPL_LENGTH(shares) - 1)];
+    offload.cpu_flops = 1e8 * draw(state, 0, 30);
+    return offload;
+}
+
 static void keep_pivots(void *context, int64_t first, int64_t count, const int64_t *pivots)
 {
     memcpy((int64_t *)context + first, pivots, (size_t)count * sizeof *pivots);
@@ -109,14 +121,14 @@ static int solve_with_any_engine(const hpl_lu_params *params, const hpl_grid *gr
     hpl_engine engine = {0};
     while (hpl_kernels_select(&engine.kernels, sets[draw(state, 0, 2)]))
         continue;
-    hpl_device *cpu = NULL;
+
     const hpl_team_options team = {.threads = draw(state, 1, 3), .crowded = true};
     if (hpl_team_create(&engine.team, team) ||
-        (!gpu && hpl_cpu_open(&cpu, engine.team, engine.kernels)))
+        hpl_cpu_open(&engine.cpu, engine.team, engine.kernels))
         hpl_fatal("%s", hpl_error());
-    engine.device = gpu ? gpu : cpu;
+    engine.device = gpu ? gpu : engine.cpu;
     const int err = solve(params, grid, engine);
-    hpl_device_close(cpu);
+    hpl_device_close(engine.cpu);
     hpl_team_destroy(engine.team);
     return err;
 }
@@ -142,10 +154,12 @@ int main(int argc, char **argv)
     int err = HPL_OK;
     long done = 0;
     for (; done < cases && !err; done++) {
-        const hpl_lu_params params = draw_params(&common);
+        hpl_lu_params params = draw_params(&common);
         const int p =
             draw(&common, 0, 1) ? draw(&common, 1, ranks) : draw(&common, 1, (ranks + 1) / 2);
         const int q = draw(&common, 1, ranks / p);
+        if (gpu)
+            params.offload = draw_offload(&common, params.n, p * q);
         const bool on_cpu = strcmp(argv[3], "mixed") == 0 && draw(&own, 0, 1);
         hpl_grid grid;
         hpl_grid_create(&grid, MPI_COMM_WORLD, p, q, draw(&common, 0, 1));

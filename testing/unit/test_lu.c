@@ -51,7 +51,7 @@ static void a_zero_pivot_is_noticed(void **state)
 {
     (void)state;
     double a[] = {1, 2, 4, 2, 4, 8};
-    const hpl_buffer buffer = {a, a, sizeof a};
+    const hpl_buffer buffer = {.host = a, .bytes = sizeof a};
     const hpl_lu_params params = params_for(3, 2);
     hpl_pool pool = {.device = engine.device, .on_host = true};
     hpl_strip_solver solver;

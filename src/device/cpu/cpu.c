@@ -31,7 +31,7 @@ static int buffer_create(hpl_device *device, hpl_memory_kind kind, size_t bytes,
     double *memory = hpl_host_allocate(cpu(device)->queues.team, bytes);
     if (!memory)
         return hpl_fail(HPL_NO_RESOURCE, "cannot allocate %zu bytes of host memory", bytes);
-    *out = (hpl_buffer){memory, memory, bytes};
+    *out = (hpl_buffer){.handle = memory, .host = memory, .bytes = bytes};
     return HPL_OK;
 }
 
@@ -104,6 +104,11 @@ static void update(hpl_device *device, hpl_queue queue, const hpl_update *operan
     submit(device, queue, hpl_cpu_update(cpu(device)->kernels, operands));
 }
 
+static void gemm(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view b, hpl_view c)
+{
+    submit(device, queue, hpl_cpu_gemm(a, b, c));
+}
+
 static void gemv(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view x, hpl_view y)
 {
     submit(device, queue, hpl_cpu_gemv(a, x, y));
@@ -141,6 +146,7 @@ static const hpl_device_ops cpu_ops = {
     .generate = generate,
     .move_rows = move_rows,
     .update = update,
+    .gemm = gemm,
     .gemv = gemv,
     .trsv = trsv,
     .free_memory = free_memory,

@@ -168,6 +168,21 @@ hpl_cpu_job hpl_cpu_update(const hpl_kernels *kernels, const hpl_update *update)
     return job;
 }
 
+static void gemm_tile(const hpl_cpu_job *job, const hpl_cpu_turn *turn)
+{
+    cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, (int)turn->m, (int)turn->n,
+                (int)job->a.cols, -1, hpl_view_at(job->a, turn->i, 0), (int)job->a.ld,
+                hpl_view_at(job->b, 0, turn->j), (int)job->b.ld, 1,
+                hpl_view_at(job->c, turn->i, turn->j), (int)job->c.ld);
+}
+
+hpl_cpu_job hpl_cpu_gemm(hpl_view a, hpl_view b, hpl_view c)
+{
+    const hpl_cpu_stage stage = {gemm_tile, HPL_PHASE_GEMM,      c.rows, c.cols,
+                                 48,        {.m = 960, .n = 960}};
+    return (hpl_cpu_job){.stages = {stage}, .a = a, .b = b, .c = c};
+}
+
 static void gemv_tile(const hpl_cpu_job *job, const hpl_cpu_turn *turn)
 {
     cblas_dgemv(CblasRowMajor, CblasNoTrans, (int)turn->m, (int)turn->n, -1,

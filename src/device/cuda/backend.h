@@ -88,6 +88,7 @@ void hpl_cuda_multiply(hpl_cuda *cuda, hpl_queue queue, hpl_view a, hpl_view b, 
 
 /* update.c: the operations that compute. */
 void hpl_cuda_update(hpl_device *device, hpl_queue queue, const hpl_update *update);
+void hpl_cuda_gemm(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view b, hpl_view c);
 void hpl_cuda_gemv(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view x, hpl_view y);
 void hpl_cuda_trsv(hpl_device *device, hpl_queue queue, hpl_view u, hpl_view x);
 

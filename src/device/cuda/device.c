@@ -22,7 +22,10 @@ static int buffer_create(hpl_device *device, hpl_memory_kind kind, size_t bytes,
                         (double)bytes / MIB, pinned ? "pinned" : "device", device->name,
                         cudaGetErrorString(error));
     }
-    *out = (hpl_buffer){.handle = memory, .host = pinned ? memory : NULL, .bytes = bytes};
+    *out = (hpl_buffer){.handle = memory,
+                        .host = pinned ? memory : NULL,
+                        .bytes = bytes,
+                        .remote = pinned ? NULL : memory};
     return HPL_OK;
 }
 
@@ -126,6 +129,7 @@ static const hpl_device_ops cuda_ops = {
     .generate = hpl_cuda_generate,
     .move_rows = hpl_cuda_move_rows,
     .update = hpl_cuda_update,
+    .gemm = hpl_cuda_gemm,
     .gemv = hpl_cuda_gemv,
     .trsv = hpl_cuda_trsv,
     .free_memory = free_memory,

@@ -119,7 +119,7 @@ void hpl_cuda_multiply(hpl_cuda *cuda, hpl_queue queue, hpl_view a, hpl_view b, 
         p = transposed(p);
     const int64_t rows = even_part(p.c.rows);
     const int64_t cols = even_part(p.c.cols);
-    if (queue == HPL_QUEUE_BULK)
+    if (queue != HPL_QUEUE_URGENT)
         gemm_in_pieces(cuda, blas, part(p, 0, 0, rows, cols));
     else
         gemm(blas, part(p, 0, 0, rows, cols));

@@ -56,6 +56,14 @@ void hpl_cuda_update(hpl_device *device, hpl_queue queue, const hpl_update *upda
     hpl_cuda_span_end(cuda, queue, HPL_PHASE_GEMM);
 }
 
+void hpl_cuda_gemm(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view b, hpl_view c)
+{
+    hpl_cuda *cuda = hpl_cuda_of(device);
+    hpl_cuda_span_start(cuda, queue);
+    hpl_cuda_multiply(cuda, queue, a, b, c);
+    hpl_cuda_span_end(cuda, queue, HPL_PHASE_GEMM);
+}
+
 void hpl_cuda_gemv(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view x, hpl_view y)
 {
     hpl_cuda *cuda = hpl_cuda_of(device);

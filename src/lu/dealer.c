@@ -1,0 +1,195 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "lu/dealer.h"
+
+#include "base/arith.h"
+#include "base/clock.h"
+
+#include <math.h>
+
+/* The rates measured at the start count for as much as this long a run. */
+static const double FIRST_RATES_S = 0.05;
+static const double KEPT_EACH_STEP = 0.75;
+
+enum {
+    GRANULE = 8,          /* columns: a cache line */
+    BANDS_AT_FINEST = 32, /* in an update; the CPU packs L anew for each */
+};
+
+static void meter_tick(hpl_meter *meter, double seconds)
+{
+    meter->unaccounted_s += meter->busy ? seconds : 0;
+}
+
+static void meter_add(hpl_meter *meter, double flops)
+{
+    if (flops == 0)
+        return;
+    meter->flops += flops;
+    meter->total_flops += flops;
+    meter->seconds += meter->unaccounted_s;
+    meter->unaccounted_s = 0;
+}
+
+static void meter_age(hpl_meter *meter)
+{
+    if (meter->seconds > FIRST_RATES_S) {
+        meter->flops *= KEPT_EACH_STEP;
+        meter->seconds *= KEPT_EACH_STEP;
+    }
+}
+
+static bool is_automatic(const hpl_dealer *dealer)
+{
+    return dealer->fixed_share == HPL_AUTO_SHARE;
+}
+
+static double cpu_share(const hpl_dealer *dealer)
+{
+    if (!is_automatic(dealer))
+        return dealer->fixed_share;
+    const double cpu = dealer->cpu_meter.flops / dealer->cpu_meter.seconds;
+    const double gpu = dealer->gpu_meter.flops / dealer->gpu_meter.seconds;
+    return cpu / (cpu + gpu);
+}
+
+void hpl_dealer_create(hpl_dealer *dealer, hpl_pool *pool, hpl_device *cpu,
+                       const hpl_offload *offload, int64_t m, int64_t n, int64_t k)
+{
+    *dealer = (hpl_dealer){
+        .cpu = cpu,
+        .fixed_share = hpl_offload_uses_cpu(offload) ? offload->cpu_share : 0,
+        .cpu_meter = {.flops = offload->cpu_flops * FIRST_RATES_S, .seconds = FIRST_RATES_S},
+        .gpu_meter = {.flops = offload->gpu.gemm_flops * FIRST_RATES_S, .seconds = FIRST_RATES_S},
+    };
+    hpl_stream_create(&dealer->stream, pool, m, n, k, hpl_offload_budget(offload));
+}
+
+bool hpl_dealer_uses_cpu(const hpl_dealer *dealer)
+{
+    return dealer->fixed_share != 0;
+}
+
+void hpl_dealer_add(hpl_dealer *dealer, hpl_deal *deal, double host_part)
+{
+    const int64_t n = deal->update.host.c.cols;
+    /* The next panel waits for an urgent update, so both sides should finish that one together. */
+    const double share = fmin(cpu_share(dealer) / (deal->urgent ? 1 : host_part), 1);
+    deal->left = deal->on_cpu = 0;
+    deal->right = deal->update.unfinished = n;
+    deal->border = share == 1 ? n : hpl_min(llround(share * (double)n / GRANULE) * GRANULE, n);
+
+    hpl_deal **place = &dealer->deals;
+    while (*place && ((*place)->urgent || !deal->urgent))
+        place = &(*place)->next;
+    deal->next = *place;
+    *place = deal;
+}
+
+/* How many columns a side takes next. Of its `own` it leaves some that the other may come to take.
+ * Past the border it takes only what it will finish before the other side would have. */
+static int64_t band_width(const hpl_dealer *dealer, const hpl_deal *deal, int64_t own, double share,
+                          bool may_cross)
+{
+    if (!is_automatic(dealer))
+        return own;
+    const int64_t least =
+        hpl_round_up(hpl_ceil_div(deal->update.host.c.cols, BANDS_AT_FINEST), GRANULE);
+    if (own > 0)
+        return hpl_min(own, hpl_max(hpl_round_up(2 * own / 3, GRANULE), least));
+    const int64_t fair = (int64_t)(share * (double)(deal->right - deal->left));
+    return may_cross && 2 * fair >= least
+               ? hpl_min(hpl_round_up(fair, GRANULE), deal->right - deal->left)
+               : 0;
+}
+
+static bool deal_to_gpu(hpl_dealer *dealer, bool may_cross)
+{
+    for (hpl_deal *deal = dealer->deals; deal; deal = deal->next) {
+        const int64_t own = hpl_max(deal->right - hpl_max(deal->border, deal->left), 0);
+        const int64_t n = hpl_min(band_width(dealer, deal, own, 1 - cpu_share(dealer), may_cross),
+                                  dealer->stream.width);
+        if (n > 0) {
+            deal->right -= n;
+            hpl_stream_take(&dealer->stream, &deal->update, deal->right, n);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void start_on_cpu(const hpl_dealer *dealer, hpl_deal *deal, int64_t n)
+{
+    const hpl_queue queue = deal->urgent ? HPL_QUEUE_URGENT : HPL_QUEUE_BULK;
+    hpl_update band = deal->update.host;
+    band.top = hpl_view_cols(band.top, deal->left, n);
+    band.c = hpl_view_cols(band.c, deal->left, n);
+    band.source = hpl_view_cols(band.source, deal->left, n);
+    band.scratch = hpl_view_cols(band.scratch, 0, n);
+    hpl_apply(dealer->cpu, queue, &band);
+    hpl_event_record(dealer->cpu, queue, deal->cpu_done);
+    deal->left += n;
+    deal->on_cpu = n;
+}
+
+/* One band of each deal at a time. Returns whether the CPU has any. */
+static bool deal_to_cpu(hpl_dealer *dealer, bool may_cross)
+{
+    bool busy = false;
+    for (hpl_deal *deal = dealer->deals; deal; deal = deal->next) {
+        const int64_t own = hpl_max(hpl_min(deal->border, deal->right) - deal->left, 0);
+        const int64_t n = band_width(dealer, deal, own, cpu_share(dealer), may_cross && !busy);
+        if (deal->on_cpu == 0 && n > 0)
+            start_on_cpu(dealer, deal, n);
+        busy |= deal->on_cpu > 0;
+    }
+    return busy;
+}
+
+static void collect_from_cpu(hpl_dealer *dealer, hpl_deal *deal)
+{
+    if (deal->on_cpu == 0 || !hpl_event_done(dealer->cpu, deal->cpu_done))
+        return;
+    const hpl_view l21 = deal->update.l21;
+    meter_add(&dealer->cpu_meter, 2 * (double)l21.rows * (double)l21.cols * (double)deal->on_cpu);
+    deal->update.unfinished -= deal->on_cpu;
+    deal->on_cpu = 0;
+}
+
+void hpl_dealer_advance(hpl_dealer *dealer, bool resident_work)
+{
+    const double now = hpl_now();
+    meter_tick(&dealer->cpu_meter, now - dealer->polled);
+    meter_tick(&dealer->gpu_meter, now - dealer->polled);
+    dealer->polled = now;
+
+    for (hpl_deal *deal = dealer->deals; deal; deal = deal->next)
+        collect_from_cpu(dealer, deal);
+    dealer->cpu_meter.busy = deal_to_cpu(dealer, false) || deal_to_cpu(dealer, true);
+
+    /* With one band still under way, the next one's upload overlaps it. */
+    hpl_stream *stream = &dealer->stream;
+    do
+        meter_add(&dealer->gpu_meter, hpl_stream_advance(stream));
+    while (hpl_stream_has_room(stream) &&
+           (deal_to_gpu(dealer, false) ||
+            deal_to_gpu(dealer, !resident_work && stream->issued - stream->retired <= 1)));
+    dealer->gpu_meter.busy = resident_work || hpl_stream_busy(stream);
+
+    for (hpl_deal **place = &dealer->deals; *place;) {
+        if ((*place)->update.unfinished == 0)
+            *place = (*place)->next;
+        else
+            place = &(*place)->next;
+    }
+}
+
+void hpl_dealer_credit(hpl_dealer *dealer, double flops)
+{
+    meter_add(&dealer->gpu_meter, flops);
+}
+
+void hpl_dealer_end_step(hpl_dealer *dealer)
+{
+    meter_age(&dealer->cpu_meter);
+    meter_age(&dealer->gpu_meter);
+}

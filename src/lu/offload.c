@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "lu/offload.h"
+
+#include <math.h>
+
+/* A CPU with less than this part of the GPU's rate would lose on the panel what it adds. */
+static const double USEFUL_CPU = 0.05;
+/* What is left of a rate beside the panel, or after cutting the work into tiles. */
+static const double CPU_EFFICIENCY = 0.9, STREAM_EFFICIENCY = 0.95;
+/* More columns go to the host only for a gain that the estimate can be trusted with. */
+static const double WORTHWHILE = 0.98;
+
+enum { STEPS = 64, CHOICES = 16 };
+
+double hpl_offload_budget(const hpl_offload *offload)
+{
+    return offload->device_bytes > 0 ? offload->device_bytes : INFINITY;
+}
+
+bool hpl_offload_uses_cpu(const hpl_offload *offload)
+{
+    if (offload->cpu_share != HPL_AUTO_SHARE)
+        return offload->cpu_share > 0;
+    return offload->cpu_flops > USEFUL_CPU * offload->gpu.gemm_flops;
+}
+
+/* The time of a solve, in some unit. A step lasts as long as the two sides need for all of it, as
+ * the GPU needs for its own columns, or as the CPU and the link need for the host's. */
+static double estimate(const hpl_offload *offload, int64_t nb, double host_part)
+{
+    const double gpu = offload->gpu.gemm_flops;
+    const double cpu = CPU_EFFICIENCY * offload->cpu_flops;
+    const double link = offload->gpu.link_bytes / sizeof(double) * 2 * (double)nb;
+    double total = 0;
+    for (int step = 0; step < STEPS; step++) {
+        const double left = (step + 0.5) / STEPS;
+        const double resident = fmin(left, 1 - host_part);
+        const double host = left - resident;
+        const double together =
+            (resident * STREAM_EFFICIENCY + host) / (gpu * STREAM_EFFICIENCY + cpu);
+        total += left * fmax(together, fmax(resident / gpu, host / (cpu + link)));
+    }
+    return total;
+}
+
+double hpl_offload_host_part(const hpl_offload *offload, int64_t nb, double least)
+{
+    if (!hpl_offload_uses_cpu(offload))
+        return least;
+    /* The left columns finish first. This many keep a fixed share up for 63/64 of the work. */
+    if (offload->cpu_share != HPL_AUTO_SHARE)
+        return fmax(least, 1 - (1 - offload->cpu_share) / 4);
+
+    double best = least;
+    double best_time = WORTHWHILE * estimate(offload, nb, least);
+    for (int choice = 1; choice <= CHOICES; choice++) {
+        const double part = least + (1 - least) * choice / CHOICES;
+        const double time = estimate(offload, nb, part);
+        if (time < best_time) {
+            best = part;
+            best_time = time;
+        }
+    }
+    return best;
+}

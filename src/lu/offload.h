@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* How a job divides the matrix and the work between its GPUs and their hosts. */
+#pragma once
+
+#include "device/device.h"
+
+#define HPL_AUTO_SHARE (-1.0)
+
+/* The same on every rank of a grid, with or without a GPU of its own. Zeroed, it keeps all of the
+ * matrix on each rank's device. */
+typedef struct {
+    double device_bytes; /* the most that a rank may allocate on its GPU; 0 for no limit */
+    double cpu_share;    /* of each step's update, from 0 to 1; or HPL_AUTO_SHARE */
+    bool gpu_aware_mpi;  /* MPI takes device memory */
+
+    /* Those of the slowest rank with a GPU; 0 if they have not been measured. */
+    hpl_device_rates gpu;
+    double cpu_flops;
+} hpl_offload;
+
+/* device_bytes, or infinity. */
+double hpl_offload_budget(const hpl_offload *offload);
+/* Whether the CPU takes part in the update of columns in host memory. */
+bool hpl_offload_uses_cpu(const hpl_offload *offload);
+/* The fraction of the columns, from the left, to keep in host memory for the CPU's sake, given that
+ * the fraction `least` is there for want of device memory. */
+double hpl_offload_host_part(const hpl_offload *offload, int64_t nb, double least);

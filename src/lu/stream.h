@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Updates columns that live in host memory by passing them through a GPU, in tiles, with one tile's
+ * upload, another's multiplication and a third's download all under way at once. */
+#pragma once
+
+#include "device/pool.h"
+
+/* An update whose c and top are pinned memory, and whose displaced rows are already in place. */
+typedef struct {
+    hpl_update host;         /* as the CPU would run it; U's rows are the first k of its source */
+    hpl_view l11, l21, to_u; /* the GPU's copies */
+    int64_t unfinished;      /* columns */
+} hpl_host_update;
+
+enum { HPL_STREAM_TILES = 4 };
+
+typedef struct {
+    hpl_view memory;
+    hpl_event *event;
+    hpl_host_update *update;
+    int64_t finishes; /* columns, if it is the last tile of its band */
+    double flops;
+} hpl_stream_tile;
+
+typedef struct {
+    hpl_device *device;
+    int64_t width; /* of the widest band */
+    hpl_view u_memory, scratch;
+    hpl_stream_tile tiles[HPL_STREAM_TILES];
+    int64_t issued, retired;
+
+    hpl_host_update *update; /* whose band is being issued; NULL if none */
+    hpl_view u, band;
+    int64_t next_row;
+} hpl_stream;
+
+/* For updates of at most m x n x k. Takes about a twelfth of `budget` bytes, or less. */
+void hpl_stream_create(hpl_stream *stream, hpl_pool *pool, int64_t m, int64_t n, int64_t k,
+                       double budget);
+
+bool hpl_stream_has_room(const hpl_stream *stream);
+/* Takes on columns j to j + n - 1, n <= stream->width. The update's operands must be ready, and it
+ * is borrowed until they have been counted off its `unfinished`. */
+void hpl_stream_take(hpl_stream *stream, hpl_host_update *update, int64_t j, int64_t n);
+/* Never blocks. Returns the flops of the tiles that have finished since the last call. */
+double hpl_stream_advance(hpl_stream *stream);
+
+static inline bool hpl_stream_busy(const hpl_stream *stream)
+{
+    return stream->update || stream->retired < stream->issued;
+}
