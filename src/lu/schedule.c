@@ -24,13 +24,6 @@ void hpl_lu_progress(void *context)
         hpl_dealer_advance(&lu->dealer, resident_work(lu));
 }
 
-void hpl_lu_wait_for_urgent(hpl_lu *lu, hpl_slab_kind whose_device)
-{
-    hpl_device *device = lu->a.slabs[whose_device].device;
-    hpl_event_record(device, HPL_QUEUE_URGENT, lu->marks[whose_device]);
-    HPL_LU_WAIT_UNTIL(lu, hpl_event_done(device, lu->marks[whose_device]));
-}
-
 static bool request_done(MPI_Request *request)
 {
     int done;

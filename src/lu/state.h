@@ -67,13 +67,21 @@ void hpl_lu_release(hpl_lu *lu);
 void hpl_lu_factor(hpl_lu *lu);
 /* Advances every broadcast and lane; never blocks. `lu` is an hpl_lu. */
 void hpl_lu_progress(void *lu);
-/* Each waits while making progress and helping the team. */
-void hpl_lu_wait_for_urgent(hpl_lu *lu, hpl_slab_kind whose_device);
-void hpl_lu_wait_for_request(hpl_lu *lu, MPI_Request *request);
 
+/* Every wait makes progress, and helps the team. */
 #define HPL_LU_WAIT_UNTIL(lu, condition)                                                           \
     for (hpl_lu_progress(lu); !(condition); hpl_lu_progress(lu))                                   \
     hpl_team_help((lu)->engine.team)
+
+void hpl_lu_wait_for_request(hpl_lu *lu, MPI_Request *request);
+
+/* Waits for all that is now on the urgent queue of this slab's device. */
+static inline void hpl_lu_wait_for_urgent(hpl_lu *lu, hpl_slab_kind slab)
+{
+    hpl_device *device = lu->a.slabs[slab].device;
+    hpl_event_record(device, HPL_QUEUE_URGENT, lu->marks[slab]);
+    HPL_LU_WAIT_UNTIL(lu, hpl_event_done(device, lu->marks[slab]));
+}
 
 /* block_column.c */
 

@@ -43,6 +43,7 @@ static void name_track(const writer *w, hpl_track_kind kind, int index)
     static const char *const queues[HPL_QUEUES] = {[HPL_QUEUE_URGENT] = "urgent",
                                                    [HPL_QUEUE_DOWNLOAD] = "download",
                                                    [HPL_QUEUE_UPLOAD] = "upload",
+                                                   [HPL_QUEUE_STREAM] = "stream",
                                                    [HPL_QUEUE_BULK] = "bulk"};
     char name[64];
     if (kind == HPL_TRACK_QUEUE && index < HPL_QUEUES)

@@ -101,6 +101,7 @@ int main(void)
         hpl_team_create(&engine.team, (hpl_team_options){.threads = 2, .crowded = true}) ||
         hpl_cpu_open(&engine.device, engine.team, engine.kernels))
         hpl_fatal("%s", hpl_error());
+    engine.cpu = engine.device;
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     hpl_device_close(engine.device);
     hpl_team_destroy(engine.team);

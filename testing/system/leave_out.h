@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Included before each of the solver's files, this lets LEAVE_OUT=FILE:LINE switch off the wait on
+ * that line, as if it had been forgotten. */
+#pragma once
+
+#include "lu/state.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static inline bool left_out(const char *path, int line)
+{
+    const char *wanted = getenv("LEAVE_OUT");
+    char here[64];
+    snprintf(here, sizeof here, "%s:%d", strrchr(path, '/') + 1, line);
+    return wanted && strcmp(wanted, here) == 0;
+}
+
+#define hpl_event_done(...) (left_out(__FILE__, __LINE__) || hpl_event_done(__VA_ARGS__))
+#define hpl_queue_wait(...) (left_out(__FILE__, __LINE__) ? (void)0 : hpl_queue_wait(__VA_ARGS__))
+#define hpl_lu_wait_for_urgent(...)                                                                \
+    (left_out(__FILE__, __LINE__) ? (void)0 : hpl_lu_wait_for_urgent(__VA_ARGS__))

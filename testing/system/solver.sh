@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# shellcheck shell=bash
+# The solver against LAPACK's pivots and solutions, and against the reference's norms.
+. "$(dirname "$0")/lib.sh"
+
+# agrees PROGRAM RANKS SEED CASES DEVICES
+agrees() {
+    CUDASIM_SEED=$3 expect 0 mpi "$2" "$BUILD/testing/system/$1" "${@:3}" && has "^$4 cases agree"
+}
+
+# has_reference_norms RANKS OPTION...
+has_reference_norms() {
+    local sizes
+    sizes=$(awk 'NR > 1 { print $1 }' "$SOURCE/testing/reference.tsv" | paste -sd,)
+    expect 0 mpi "$1" "$XHPL" --device cpu -N "$sizes" --json results.json "${@:2}" &&
+        jq -r '[.n, .norms[("a_inf", "a_one", "b_inf", "x_inf", "x_one")]] | @tsv' results.json |
+        awk 'BEGIN { split("0 1e-13 1e-13 0 1e-9 1e-9", tolerance) }
+             NR == FNR { row[$1] = $0; next }
+             { split(row[$1], want); compared++
+               for (i = 2; i <= 6; i++)
+                   if (($i - want[i]) ^ 2 > (tolerance[i] * want[i]) ^ 2) { print; wrong = 1 } }
+             END { exit wrong || compared < 10 }' "$SOURCE/testing/reference.tsv" -
+}
+
+check "one rank agrees with LAPACK" agrees sweep 1 1 300 cpu
+check "grids of up to 7 ranks agree with LAPACK" agrees sweep 7 2 300 cpu
+if [[ -x $BUILD/testing/system/sweep-sim ]]; then
+    check "one simulated GPU agrees with LAPACK" agrees sweep-sim 1 3 200 cuda
+    check "grids of simulated GPUs agree with LAPACK" agrees sweep-sim 6 4 200 cuda
+    check "grids of CPUs and simulated GPUs agree with LAPACK" agrees sweep-sim 6 5 200 mixed
+else
+    skip "simulated GPUs agree with LAPACK" "this build has no CUDA"
+fi
+check "1x1 has the reference's norms" has_reference_norms 1 --nb 1000,64
+check "so has the BLAS kernel" has_reference_norms 1 --kernel blas --threads 3
+check "so have 1x2, 2x1, 2x2, 2x3 and 5x1" has_reference_norms 6 --nb 50 -P 1,2,2,2,5 -Q 2,1,2,3,1
+finish

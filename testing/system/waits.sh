@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# shellcheck shell=bash
+# The simulator can fail: with any one of the solver's waits left out, the sweep does not pass.
+. "$(dirname "$0")/lib.sh"
+
+sweep() {
+    TIME_LIMIT=60 mpi 4 "$BUILD/testing/system/sweep-leave-out" 5 150 cuda
+}
+
+passes_whole() {
+    LEAVE_OUT=nowhere expect 0 sweep
+}
+
+# By the simulator or by a wrong answer; a hang or a crash would not count.
+is_missed() {
+    ! LEAVE_OUT=$1 sweep >out 2>&1 && has '^cudasim: |^N [0-9]+, NB'
+}
+
+mapfile -t waits < <(cd "$SOURCE/src/lu" &&
+    grep -En 'hpl_(event_done|queue_wait|lu_wait_for_urgent)\(' -- *.c | cut -d: -f1,2)
+
+check "the sweep passes with every wait in place" passes_whole
+check "the waits were found" test "${#waits[@]}" -ge 15
+for wait in "${waits[@]}"; do
+    check "leaving out the wait at $wait is caught" is_missed "$wait"
+done
+finish
