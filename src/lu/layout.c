@@ -123,13 +123,13 @@ hpl_footprint hpl_lu_footprint(const hpl_lu_params *params, hpl_place place, boo
 int hpl_lu_allocate(hpl_lu *lu)
 {
     hpl_device *device = lu->engine.device;
+    const int64_t host_blocks = choose_host_blocks(&lu->params, lu->grid.place);
     hpl_pool *host = &lu->pools[HPL_HOST_SLAB];
     hpl_pool *own = &lu->pools[HPL_DEVICE_SLAB];
-    *own = (hpl_pool){.device = device, .on_host = device->on_host};
-    *host = device->on_host
-                ? *own
-                : (hpl_pool){.device = lu->engine.cpu, .on_host = true, .pinned_for = device};
-    allocate(lu, choose_host_blocks(&lu->params, lu->grid.place));
+    *host = *own = (hpl_pool){.device = device, .on_host = device->on_host};
+    if (host_blocks > 0 && !device->on_host)
+        *host = (hpl_pool){.device = lu->engine.cpu, .on_host = true, .pinned_for = device};
+    allocate(lu, host_blocks);
     return own->status ? own->status : host->status;
 }
 
