@@ -277,6 +277,20 @@ static void updates_inside_a_panel(void **state)
     }
 }
 
+static void multiplies(void **state)
+{
+    use(state);
+    for (int s = 0; s < HPL_LENGTH(steps); s++) {
+        const hpl_view a = carve(steps[s][0], steps[s][2], 1, HPL_BY_COLS);
+        const hpl_view b = carve(steps[s][2], steps[s][1], 2, HPL_BY_ROWS);
+        const hpl_view c = carve(steps[s][0], steps[s][1], 3, HPL_BY_ROWS);
+        upload();
+        hpl_gemm(device, HPL_QUEUE_STREAM, a, b, c);
+        model_multiply(a, b, c);
+        compare(1e-12);
+    }
+}
+
 static void solves_backwards(void **state)
 {
     use(state);
@@ -376,10 +390,10 @@ static void records_spans_on_queue_tracks(void **state)
     int64_t count = 0;
     const hpl_span *spans = hpl_recorder_spans(device->recorder, &count);
     int seen[HPL_QUEUES][HPL_PHASES] = {0};
-    double ends[HPL_QUEUES] = {start, start, start, start};
+    double ends[HPL_QUEUES] = {0};
     for (const hpl_span *span = spans; span < spans + count; span++) {
         assert_int_equal(span->kind, HPL_TRACK_QUEUE);
-        assert_true(ends[span->index] <= span->start && span->start <= span->end);
+        assert_true(fmax(start, ends[span->index]) <= span->start && span->start <= span->end);
         ends[span->index] = span->end;
         seen[span->index][span->phase]++;
     }
@@ -430,6 +444,7 @@ int main(void)
         ON_EACH(moves_rows),
         ON_EACH(updates_the_trailing_matrix),
         ON_EACH(updates_inside_a_panel),
+        ON_EACH(multiplies),
         ON_EACH(solves_backwards),
         ON_EACH(events_order_queues),
         ON(cuda, reaches_far_offsets),

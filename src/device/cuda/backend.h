@@ -83,7 +83,7 @@ void hpl_cuda_launch_moves(hpl_cuda *cuda, hpl_queue queue, hpl_view from, hpl_v
                            hpl_view moves);
 void hpl_cuda_launch_copy(hpl_cuda *cuda, hpl_queue queue, hpl_view from, hpl_view to);
 
-/* multiply.c: c -= a b, in any layouts; in pieces on the bulk queue. Records no span. */
+/* multiply.c: c -= a b, in any layouts; in pieces unless urgent. Records no span. */
 void hpl_cuda_multiply(hpl_cuda *cuda, hpl_queue queue, hpl_view a, hpl_view b, hpl_view c);
 
 /* update.c: the operations that compute. */
