@@ -7,11 +7,15 @@
 #include <math.h>
 
 enum {
-    NARROWEST_STRIP = 16,
+    NARROWEST_STRIP = 32,
     WIDEST_STRIP = 128,
     ROWS_PER_THREAD = 384, /* with fewer, a thread saves less than its barriers cost */
     SMALL_PROBLEM = 4096,  /* not worth a measurement */
 };
+
+/* Guesses, for what is not measured. They only move the point where strips get narrower. */
+static const double STRIP_LAUNCHES_S = 200e-6;
+static const double NETWORK_BYTES = 10e9; /* per second */
 
 int64_t hpl_lu_default_nb(int64_t n, bool on_host)
 {
@@ -56,8 +60,10 @@ static double panel_path_s(const hpl_tuning *tuning, double m, double width)
     const hpl_device_rates rates = tuning->engine.device->rates;
     const double nb = (double)tuning->params.nb;
     const double strip_s = 2 * sizeof(double) * m * width / rates.link_bytes +
-                           m * width * width / tuning->panel_flops + rates.latency_s;
-    return 3 * m * nb * nb / rates.gemm_flops + strip_s * nb / width;
+                           m * width * width / tuning->panel_flops + rates.latency_s +
+                           STRIP_LAUNCHES_S;
+    const double bcast_s = tuning->place.q > 1 ? sizeof(double) * m * nb / NETWORK_BYTES : 0;
+    return 3 * m * nb * nb / rates.gemm_flops + strip_s * nb / width + bcast_s;
 }
 
 /* Wide strips cost the device least: take the widest that hides behind the update, with a margin.
@@ -75,7 +81,7 @@ int64_t hpl_tune_strip_width(const hpl_tuning *tuning, int64_t first)
     const double m = rows_left(tuning, first);
     const double update_s =
         2 * m * cols_left(tuning, first) * (double)tuning->params.nb / device->rates.gemm_flops;
-    const double shadow_s = first > 0 && tuning->params.depth > 0 ? 0.5 * update_s : 0;
+    const double shadow_s = first > 0 && tuning->params.depth > 0 ? 0.75 * update_s : 0;
     int64_t width = WIDEST_STRIP;
     while (width > NARROWEST_STRIP) {
         const double path_s = panel_path_s(tuning, m, (double)width);
