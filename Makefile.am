@@ -30,7 +30,9 @@ include makes/lu.am
 include makes/job.am
 include makes/input.am
 include makes/report.am
+include makes/program.am
 include makes/xhpl.am
 include makes/cudasim.am
+include makes/dgemm_bench.am
 include makes/bench.am
 include makes/testing.am

@@ -14,6 +14,15 @@ typedef struct {
     char text[128];
 } phrase;
 
+/* The program's own options, then the shared ones, then NULL. */
+static const hpl_option *option_at(const hpl_program *program, int i)
+{
+    if (i < program->count)
+        return &program->options[i];
+    i -= program->count;
+    return program->shared && i < program->shared->count ? &program->shared->options[i] : NULL;
+}
+
 static phrase flag_of(const hpl_option *option)
 {
     phrase flag;
@@ -35,7 +44,7 @@ static phrase form_of(const hpl_option *option)
 {
     static const char *const forms[] = {
         [HPL_OPTION_FLAG] = "",   [HPL_OPTION_INT] = "COUNT", [HPL_OPTION_LIST] = "LIST",
-        [HPL_OPTION_CHOICE] = "", [HPL_OPTION_PATH] = "FILE",
+        [HPL_OPTION_CHOICE] = "", [HPL_OPTION_WORD] = "",     [HPL_OPTION_PATH] = "FILE",
     };
     phrase form;
     snprintf(form.text, sizeof form.text, "%s", forms[option->kind]);
@@ -52,8 +61,8 @@ static void print_help(const hpl_program *program)
     if (program->operand)
         printf(" [%s]", program->operand);
     printf("\n%s\n\n", program->about);
-    for (int i = 0; i < program->count; i++) {
-        const hpl_option *option = &program->options[i];
+    for (int i = 0; option_at(program, i); i++) {
+        const hpl_option *option = option_at(program, i);
         const int width = printf("  %s %s", flag_of(option).text, form_of(option).text);
         printf("%*s%s\n      %s\n", (int)hpl_max(40 - width, 2), "", variable_of(option).text,
                option->help);
@@ -150,6 +159,15 @@ static int parse_choice(const hpl_option *option, const char *text, int *value)
     return *value < 0 ? hpl_fail(HPL_BAD_INPUT, "%s", form_of(option).text) : HPL_OK;
 }
 
+static int parse_word(const hpl_option *option, const char *text, const char **value)
+{
+    int index;
+    const int err = parse_choice(option, text, &index);
+    if (!err)
+        *value = option->choices[index];
+    return err;
+}
+
 /* On failure hpl_error() says only what was expected. */
 static int parse_value(const hpl_option *option, const char *text, void *value)
 {
@@ -162,6 +180,8 @@ static int parse_value(const hpl_option *option, const char *text, void *value)
         return parse_list(option, text, value);
     case HPL_OPTION_CHOICE:
         return parse_choice(option, text, value);
+    case HPL_OPTION_WORD:
+        return parse_word(option, text, value);
     case HPL_OPTION_PATH:
         break;
     }
@@ -181,8 +201,8 @@ static int assign(const hpl_option *option, const char *source, const char *text
 static const hpl_option *find_option(const hpl_program *program, const char *argument,
                                      const char **value)
 {
-    for (int i = 0; i < program->count; i++) {
-        const hpl_option *option = &program->options[i];
+    for (int i = 0; option_at(program, i); i++) {
+        const hpl_option *option = option_at(program, i);
         const phrase flag = flag_of(option);
         if (strncmp(argument, flag.text, strlen(flag.text)) != 0)
             continue;
@@ -219,11 +239,11 @@ int hpl_options_parse(const hpl_program *program, int argc, char **argv, void *s
                       const char **operand)
 {
     int err = HPL_OK;
-    for (int i = 0; i < program->count && !err; i++) {
-        const phrase variable = variable_of(&program->options[i]);
+    for (int i = 0; option_at(program, i) && !err; i++) {
+        const phrase variable = variable_of(option_at(program, i));
         const char *value = getenv(variable.text);
         if (value && *value)
-            err = assign(&program->options[i], variable.text, value, settings);
+            err = assign(option_at(program, i), variable.text, value, settings);
     }
 
     bool options_ended = false;

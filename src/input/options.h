@@ -13,6 +13,7 @@ typedef enum {
     HPL_OPTION_INT,    /* int */
     HPL_OPTION_LIST,   /* hpl_list, written with commas */
     HPL_OPTION_CHOICE, /* int or enum: the index of the word in `choices` */
+    HPL_OPTION_WORD,   /* const char *: the word itself */
     HPL_OPTION_PATH,   /* const char *, into argv or the environment */
 } hpl_option_kind;
 
@@ -28,12 +29,18 @@ typedef struct {
 } hpl_option;
 
 typedef struct {
+    const hpl_option *options;
+    int count;
+} hpl_option_table;
+
+typedef struct {
     const char *name;
     const char *operand; /* the name of the one optional operand; NULL if it takes none */
     const char *about;   /* what --help says above the options */
     const char *notes;   /* and below them */
     const hpl_option *options;
     int count;
+    const hpl_option_table *shared; /* more options, which other programs have too; may be NULL */
 } hpl_program;
 
 /* If the arguments hold --help or --version, prints that and exits. Call it before MPI_Init(), so

@@ -16,6 +16,11 @@ typedef struct {
     bool plan_only;     /* decide and describe, but start no thread and open no device */
 } hpl_job_options;
 
+#define HPL_JOB_DEFAULTS                                                                           \
+    {                                                                                              \
+        .kernel = "auto"                                                                           \
+    }
+
 /* Plain data, the same size on every rank. */
 typedef struct {
     char host[64];
@@ -33,6 +38,7 @@ typedef struct {
     hpl_engine engine;    /* zeroed if plan_only */
     bool on_host;         /* this rank's device is, or would be, the CPU */
     bool all_on_host;     /* and so is every rank's */
+    hpl_offload offload;  /* zeroed if so */
     hpl_rank_info *ranks; /* all of them, on rank 0 only */
     struct hpl_job_node *node;
 } hpl_job;

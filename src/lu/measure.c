@@ -1,23 +1,37 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "lu/measure.h"
 
+#include "base/arith.h"
 #include "base/clock.h"
 #include "lu/strip.h"
-#include "lu/trial.h"
 
 #include <math.h>
 
-enum { LINK_DOUBLES = 1 << 23 };
+enum { CPU_ORDER = 4096, GPU_ORDER = 16384, LINK_DOUBLES = 1 << 23 };
 
-double hpl_measure_gemm(hpl_engine engine, int64_t m, int64_t n, int64_t k, double seconds)
+hpl_shape hpl_measure_shape(const hpl_device *device, const hpl_offload *offload)
+{
+    const int64_t depth = hpl_lu_default_nb(INT32_MAX - 1, device->on_host);
+    if (device->on_host)
+        return (hpl_shape){CPU_ORDER, CPU_ORDER, depth};
+    hpl_shape shape = {GPU_ORDER, GPU_ORDER, depth};
+    while (shape.m > 2 && hpl_trial_bytes(shape) > hpl_offload_budget(offload))
+        shape = (hpl_shape){shape.m / 2, shape.n / 2, hpl_min(depth, shape.m / 4)};
+    return shape;
+}
+
+static double sustain(hpl_trial *trial, hpl_trial_work work, double seconds)
+{
+    return hpl_trial_run(trial, work, hpl_trial_warm_up(trial, work, seconds));
+}
+
+double hpl_measure_gemm(hpl_engine engine, hpl_shape shape, double seconds)
 {
     hpl_trial trial;
     double rate = 0;
-    if (hpl_trial_create(&trial, engine.device, m, n, k) == 0) {
-        const double start = hpl_now();
-        hpl_trial_run(&trial, 1);
-        const double once_s = fmax(hpl_now() - start, 1e-5);
-        rate = hpl_trial_run(&trial, 1 + (int64_t)(seconds / once_s));
+    if (hpl_trial_create(&trial, engine, &(hpl_offload){0}, shape) == 0) {
+        rate = sustain(&trial, HPL_TRIAL_UPDATE, seconds / 2);
+        rate = fmax(rate, sustain(&trial, HPL_TRIAL_GEMM, seconds / 2));
     }
     hpl_trial_destroy(&trial);
     return rate;
@@ -55,10 +69,11 @@ double hpl_measure_panel(hpl_engine engine, const hpl_lu_params *params, int64_t
     return runs > 0 ? (double)runs * ((double)m - w / 3) * w * w / spent_s : 0;
 }
 
-double hpl_measure_link(hpl_device *device, bool upload, double seconds)
+double hpl_measure_link(hpl_device *device, bool upload, double budget, double seconds)
 {
     hpl_pool pool = {.device = device};
-    const hpl_staged data = hpl_pool_staged(&pool, LINK_DOUBLES);
+    const int64_t length = (int64_t)fmin(LINK_DOUBLES, budget / sizeof(double));
+    const hpl_staged data = hpl_pool_staged(&pool, length);
     double spent_s = 0;
     int64_t runs = -1;
     for (; !pool.status && spent_s <= seconds; runs++) {
@@ -71,5 +86,5 @@ double hpl_measure_link(hpl_device *device, bool upload, double seconds)
         spent_s += runs < 0 ? 0 : hpl_now() - start;
     }
     hpl_pool_destroy(&pool);
-    return runs > 0 ? (double)runs * LINK_DOUBLES * sizeof(double) / spent_s : 0;
+    return runs > 0 ? (double)(runs * length) * sizeof(double) / spent_s : 0;
 }

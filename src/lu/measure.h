@@ -3,15 +3,18 @@
  * run once unmeasured and then for at least `seconds`, and return 0 if they could not allocate. */
 #pragma once
 
-#include "lu/lu.h"
+#include "lu/trial.h"
 
-/* Flop/s of the trailing update's multiplication, m x n x k. The time is that of whole updates, so
- * it includes swapping and solving k rows, whose operations are counted too. */
-double hpl_measure_gemm(hpl_engine engine, int64_t m, int64_t n, int64_t k, double seconds);
+/* A shape at which the device is near its best rate, or the nearest that its budget allows. */
+hpl_shape hpl_measure_shape(const hpl_device *device, const hpl_offload *offload);
+
+/* Flop/s of DGEMM in the memory of engine.device: the faster of the solver's whole update and the
+ * bare multiplication, each timed for half of `seconds`. */
+double hpl_measure_gemm(hpl_engine engine, hpl_shape shape, double seconds);
 
 /* Flop/s of factoring an m x width strip, m >= width, with the variants that `params` names. */
 double hpl_measure_panel(hpl_engine engine, const hpl_lu_params *params, int64_t m, int64_t width,
                          int threads, double seconds);
 
-/* Bytes per second from pinned memory to the device, or back. */
-double hpl_measure_link(hpl_device *device, bool upload, double seconds);
+/* Bytes per second from pinned memory to the device, or back, in at most `budget` bytes of it. */
+double hpl_measure_link(hpl_device *device, bool upload, double budget, double seconds);

@@ -26,53 +26,155 @@ static hpl_view add_matrix(hpl_pool *pool, int64_t rows, int64_t cols)
     return hpl_view_shaped(hpl_pool_vector(pool, rows * ld), rows, cols, ld, HPL_BY_ROWS);
 }
 
-int hpl_trial_create(hpl_trial *trial, hpl_device *device, int64_t m, int64_t n, int64_t k)
+static hpl_pool *pool_of_c(hpl_trial *trial)
 {
-    *trial = (hpl_trial){.pool = {.device = device, .on_host = device->on_host}};
+    return trial->streamed ? &trial->host_pool : &trial->pool;
+}
+
+/* The pools may only be counting. */
+static void allocate(hpl_trial *trial, const hpl_offload *offload, hpl_shape shape)
+{
+    const int64_t m = shape.m, n = shape.n, k = shape.k;
     hpl_pool *pool = &trial->pool;
+    hpl_pool *home = pool_of_c(trial);
+    const int64_t l11_ld = hpl_padded(k), l21_ld = hpl_padded(m);
+    const hpl_staged l21 = trial->streamed ? hpl_pool_staged(pool, k * l21_ld)
+                                           : hpl_unstaged(hpl_pool_vector(pool, k * l21_ld));
+    trial->l11 = hpl_staged_shaped(hpl_pool_staged(pool, k * l11_ld), k, k, l11_ld, HPL_BY_COLS);
+    trial->l21 = hpl_staged_shaped(l21, m, k, l21_ld, HPL_BY_COLS);
+    trial->moves = hpl_pool_staged(pool, k);
+
     hpl_update *update = &trial->update;
-    const int64_t ld = hpl_padded(k);
-    const hpl_staged l11 = hpl_staged_shaped(hpl_pool_staged(pool, k * ld), k, k, ld, HPL_BY_COLS);
-    const hpl_staged moves = hpl_pool_staged(pool, k);
-    update->l11 = l11.device;
-    update->to_u = moves.device;
-    update->l21 = hpl_view_transposed(add_matrix(pool, k, m));
-    update->source = add_matrix(pool, k, n);
-    update->scratch = hpl_view_cols(add_matrix(pool, k, n + HPL_SCRATCH_PAD), 0, n);
-    update->c = add_matrix(pool, m, n);
+    update->l11 = home->on_host ? trial->l11.host : trial->l11.device;
+    update->l21 = trial->l21.host;
+    update->to_u = home->on_host ? trial->moves.host : trial->moves.device;
+    update->source = add_matrix(home, k, n);
+    update->scratch = hpl_view_cols(add_matrix(home, k, n + HPL_SCRATCH_PAD), 0, n);
+    update->c = add_matrix(home, m, n);
     update->top = hpl_view_rows(update->c, 0, 0);
-    if (pool->status)
-        return pool->status;
+    if (trial->streamed) {
+        trial->cpu_done = hpl_pool_event(home);
+        hpl_dealer_create(&trial->dealer, pool, trial->engine.cpu, offload, m, n, k);
+    }
+}
+
+static double gpu_bytes(hpl_shape shape, const hpl_offload *offload, bool streamed)
+{
+    hpl_trial trial = {.streamed = streamed, .host_pool.on_host = true};
+    allocate(&trial, offload, shape);
+    return trial.pool.device_bytes;
+}
+
+double hpl_trial_bytes(hpl_shape shape)
+{
+    return gpu_bytes(shape, NULL, false);
+}
+
+static void fill(hpl_trial *trial)
+{
+    const hpl_update *update = &trial->update;
+    hpl_device *home = pool_of_c(trial)->device;
+    hpl_generate(home, HPL_QUEUE_BULK, origin_of(OPERAND_L, 0), hpl_view_transposed(update->l21));
+    hpl_generate(home, HPL_QUEUE_BULK, origin_of(OPERAND_U, 0), update->source);
+    hpl_generate(home, HPL_QUEUE_BULK, origin_of(OPERAND_C, 0), update->c);
+    hpl_device_drain(home);
 
     /* With L11 the identity, U stays as random as it was made, however deep the update. */
-    memset(hpl_view_at(l11.host, 0, 0), 0, (size_t)(k * ld) * sizeof(double));
-    hpl_move *list = (hpl_move *)hpl_view_at(moves.host, 0, 0);
-    for (int32_t i = 0; i < k; i++)
+    const hpl_view l11 = trial->l11.host;
+    memset(hpl_view_at(l11, 0, 0), 0, (size_t)(l11.cols * l11.ld) * sizeof(double));
+    hpl_move *list = (hpl_move *)hpl_view_at(trial->moves.host, 0, 0);
+    for (int32_t i = 0; i < l11.cols; i++)
         list[i] = (hpl_move){i, i};
-    hpl_upload(device, HPL_QUEUE_BULK, l11);
-    hpl_upload(device, HPL_QUEUE_BULK, moves);
-    hpl_generate(device, HPL_QUEUE_BULK, origin_of(OPERAND_L, 0), hpl_view_transposed(update->l21));
-    hpl_generate(device, HPL_QUEUE_BULK, origin_of(OPERAND_U, 0), update->source);
-    hpl_generate(device, HPL_QUEUE_BULK, origin_of(OPERAND_C, 0), update->c);
+    hpl_device *device = trial->engine.device;
+    hpl_upload(device, HPL_QUEUE_BULK, trial->l11);
+    hpl_upload(device, HPL_QUEUE_BULK, trial->l21);
+    hpl_upload(device, HPL_QUEUE_BULK, trial->moves);
     hpl_device_drain(device);
+}
+
+int hpl_trial_create(hpl_trial *trial, hpl_engine engine, const hpl_offload *offload,
+                     hpl_shape shape)
+{
+    hpl_device *device = engine.device;
+    const double budget = hpl_offload_budget(offload);
+    *trial = (hpl_trial){
+        .streamed = !device->on_host && (hpl_trial_bytes(shape) > budget ||
+                                         hpl_offload_host_part(offload, shape.k, 0) > 0),
+        .engine = engine,
+        .pool = {.device = device, .on_host = device->on_host},
+        .host_pool = {.device = engine.cpu, .on_host = true, .pinned_for = device},
+    };
+    if (trial->streamed && gpu_bytes(shape, offload, true) > budget)
+        return hpl_fail(HPL_NO_RESOURCE,
+                        "even with C in host memory, the update needs %.2f MiB of device memory, "
+                        "and a rank may take %.2f MiB",
+                        gpu_bytes(shape, offload, true) / 0x1p20, budget / 0x1p20);
+    allocate(trial, offload, shape);
+    if (trial->pool.status || trial->host_pool.status)
+        return HPL_NO_RESOURCE;
+    fill(trial);
     return HPL_OK;
 }
 
 void hpl_trial_destroy(hpl_trial *trial)
 {
+    hpl_pool_destroy(&trial->host_pool);
     hpl_pool_destroy(&trial->pool);
 }
 
-double hpl_trial_run(hpl_trial *trial, int64_t times)
+static void run_streamed(hpl_trial *trial, int64_t times)
+{
+    hpl_dealer *dealer = &trial->dealer;
+    dealer->cpu_meter.total_flops = dealer->gpu_meter.total_flops = 0;
+    for (int64_t i = 0; i < times; i++) {
+        hpl_deal deal = {
+            .update = {trial->update, trial->l11.device, trial->l21.device, trial->moves.device, 0},
+            .cpu_done = trial->cpu_done,
+        };
+        hpl_dealer_add(dealer, &deal, 1);
+        for (hpl_dealer_advance(dealer, false); deal.update.unfinished > 0;
+             hpl_dealer_advance(dealer, false))
+            hpl_team_help(trial->engine.team);
+        hpl_dealer_end_step(dealer);
+    }
+    const double on_cpu = dealer->cpu_meter.total_flops;
+    trial->cpu_share = on_cpu / (on_cpu + dealer->gpu_meter.total_flops);
+}
+
+/* The bare product keeps off the bulk queue, where a GPU would cut it into pieces. */
+static void run_resident(hpl_trial *trial, hpl_trial_work work, int64_t times)
 {
     const hpl_update *update = &trial->update;
-    const double k = (double)update->l11.rows;
-    const double flops = (2 * (double)update->c.rows + k - 1) * k * (double)update->c.cols;
+    hpl_device *device = trial->engine.device;
+    for (int64_t i = 0; i < times; i++) {
+        if (work == HPL_TRIAL_GEMM)
+            hpl_gemm(device, HPL_QUEUE_STREAM, update->l21, update->source, update->c);
+        else
+            hpl_apply(device, HPL_QUEUE_BULK, update);
+    }
+}
+
+double hpl_trial_run(hpl_trial *trial, hpl_trial_work work, int64_t times)
+{
+    assert(work == HPL_TRIAL_UPDATE || !trial->streamed);
+    const hpl_view c = trial->update.c;
+    const double k = (double)trial->update.l11.rows;
+    const double solved_rows = work == HPL_TRIAL_UPDATE ? k - 1 : 0;
+    const double flops = (2 * (double)c.rows + solved_rows) * k * (double)c.cols;
     const double start = hpl_now();
-    for (int64_t i = 0; i < times; i++)
-        hpl_apply(trial->pool.device, HPL_QUEUE_BULK, update);
-    hpl_device_drain(trial->pool.device);
+    if (trial->streamed)
+        run_streamed(trial, times);
+    else
+        run_resident(trial, work, times);
+    hpl_device_drain(trial->engine.device);
     return (double)times * flops / (hpl_now() - start);
+}
+
+int64_t hpl_trial_warm_up(hpl_trial *trial, hpl_trial_work work, double seconds)
+{
+    const double start = hpl_now();
+    hpl_trial_run(trial, work, 1);
+    return 1 + (int64_t)(seconds / fmax(hpl_now() - start, 1e-5));
 }
 
 /* `want` and `u` are room for a row each. */
@@ -101,15 +203,17 @@ static double row_error(const hpl_update *update, int64_t i, const double *got, 
 
 int hpl_trial_verify(hpl_trial *trial, double *error)
 {
-    hpl_device *device = trial->pool.device;
+    hpl_pool *home = pool_of_c(trial);
+    hpl_device *device = home->device;
     const hpl_view c = trial->update.c;
-    const hpl_view got = hpl_pool_staged(&trial->pool, c.cols).host;
-    double *rows = hpl_pool_array(&trial->pool, 2 * c.cols, sizeof(double));
-    if (trial->pool.status)
-        return trial->pool.status;
+    const hpl_view got = hpl_pool_staged(home, c.cols).host;
+    double *rows = hpl_pool_array(home, 2 * c.cols, sizeof(double));
+    if (home->status)
+        return home->status;
 
     hpl_generate(device, HPL_QUEUE_BULK, origin_of(OPERAND_C, 0), c);
-    hpl_trial_run(trial, 1);
+    hpl_device_drain(device);
+    hpl_trial_run(trial, HPL_TRIAL_UPDATE, 1);
     *error = 0;
     const int64_t count = hpl_min(VERIFIED_ROWS, c.rows);
     for (int64_t sample = 0; sample < count; sample++) {

@@ -2,21 +2,45 @@
 /* One trailing update by itself, on random operands: what is measured as the DGEMM rate. */
 #pragma once
 
-#include "device/pool.h"
+#include "lu/dealer.h"
+
+/* C is m x n, and the panel k wide. */
+typedef struct {
+    int64_t m, n, k;
+} hpl_shape;
+
+typedef enum {
+    HPL_TRIAL_UPDATE, /* with swapping and solving k rows, whose operations are counted too */
+    HPL_TRIAL_GEMM,   /* the vendor's multiplication alone; not for a streamed trial */
+} hpl_trial_work;
 
 typedef struct {
-    hpl_pool pool;
-    hpl_update update;
+    bool streamed;    /* C is in host memory beside a GPU, and goes through the dealer */
+    double cpu_share; /* of the last run, if so */
+
+    hpl_engine engine;
+    hpl_pool pool, host_pool;
+    hpl_update update; /* as the device that holds C runs it */
+    hpl_staged l11, l21, moves;
+    hpl_event *cpu_done;
+    hpl_dealer dealer;
 } hpl_trial;
 
-/* C is m x n and the panel k wide. Destroy it even after a failure. */
-int hpl_trial_create(hpl_trial *trial, hpl_device *device, int64_t m, int64_t n, int64_t k);
+/* The device memory that a trial takes on a GPU, unless it is streamed. */
+double hpl_trial_bytes(hpl_shape shape);
+
+/* It is streamed where a solve would keep columns on the host: for want of device memory, or for
+ * the CPU's share. Destroy it even after a failure. */
+int hpl_trial_create(hpl_trial *trial, hpl_engine engine, const hpl_offload *offload,
+                     hpl_shape shape);
 void hpl_trial_destroy(hpl_trial *trial);
 
-/* Runs the update `times` times, and returns its rate in flop/s. */
-double hpl_trial_run(hpl_trial *trial, int64_t times);
+/* Does the work once, and returns how many times would last `seconds`. */
+int64_t hpl_trial_warm_up(hpl_trial *trial, hpl_trial_work work, double seconds);
+/* Does it `times` times, and returns its rate in flop/s. */
+double hpl_trial_run(hpl_trial *trial, hpl_trial_work work, int64_t times);
 
-/* Runs it once on a fresh C, and compares whole rows of the result, spread over its height, with
- * plain loops on the host. Sets the largest error, relative to what rounding allows: above 1 is
- * wrong. */
+/* Runs the update once on a fresh C, and compares whole rows of the result, spread over its height,
+ * with plain loops on the host. Sets the largest error, relative to what rounding allows: above 1
+ * is wrong. */
 int hpl_trial_verify(hpl_trial *trial, double *error);

@@ -97,12 +97,8 @@ const char *hpl_mpi_describe(void)
     return text;
 }
 
-void hpl_print_job(FILE *out, const hpl_job *job, const hpl_plan *plan, const char *source)
+void hpl_print_resources(FILE *out, const hpl_job *job)
 {
-    fprintf(out, "Input  : %s\n", source);
-    if (plan->nb_follows_n && plan->n.count > 1)
-        fputs("Note   : each N runs once, with the NB below it.\n", out);
-    fputs("Note   : SWAP, its threshold, L1, U, EQUIL and ALIGN have no effect here.\n", out);
     fprintf(out, "BLAS   : %s\n", hpl_blas_describe());
     fprintf(out, "MPI    : %s, %d rank%s\n", hpl_mpi_describe(), job->size,
             job->size == 1 ? "" : "s");
@@ -111,6 +107,15 @@ void hpl_print_job(FILE *out, const hpl_job *job, const hpl_plan *plan, const ch
     print_ranks(out, job);
     print_folded(out, "Binding", binding, job);
     print_folded(out, "Device", fallback, job);
+}
+
+void hpl_print_job(FILE *out, const hpl_job *job, const hpl_plan *plan, const char *source)
+{
+    fprintf(out, "Input  : %s\n", source);
+    if (plan->nb_follows_n && plan->n.count > 1)
+        fputs("Note   : each N runs once, with the NB below it.\n", out);
+    fputs("Note   : SWAP, its threshold, L1, U, EQUIL and ALIGN have no effect here.\n", out);
+    hpl_print_resources(out, job);
     fputc('\n', out);
 }
 

@@ -7,7 +7,11 @@
 
 #include <stdio.h>
 
-/* `source` says where the plan came from. Both are for rank 0. */
+/* All of these are for rank 0. */
+
+/* The libraries, and what each rank runs on. */
+void hpl_print_resources(FILE *out, const hpl_job *job);
+/* Those and more. `source` says where the plan came from. */
 void hpl_print_job(FILE *out, const hpl_job *job, const hpl_plan *plan, const char *source);
 /* The number of tests and ranks, and the memory that a rank needs on each grid. */
 void hpl_print_needs(FILE *out, const hpl_plan *plan, bool on_host);

@@ -31,8 +31,7 @@ static json_t *text_or_null(const char *bytes)
     return *bytes ? hpl_json_text(bytes) : json_null();
 }
 
-/* JSON has no NaN or infinity. */
-static json_t *number(double value)
+json_t *hpl_json_number(double value)
 {
     return isfinite(value) ? json_real(value) : json_null();
 }
@@ -46,8 +45,7 @@ static json_t *timestamp(time_t when)
     return json_string(text);
 }
 
-/* An object under construction. It becomes NULL, and stays so, if memory runs out. */
-static void put(json_t **object, const char *key, json_t *value)
+void hpl_json_put(json_t **object, const char *key, json_t *value)
 {
     if (json_object_set_new(*object, key, value) != 0) {
         json_decref(*object);
@@ -58,25 +56,25 @@ static void put(json_t **object, const char *key, json_t *value)
 static json_t *norms_of(const hpl_norms *norms)
 {
     json_t *object = json_object();
-    put(&object, "a_inf", number(norms->a_inf));
-    put(&object, "a_one", number(norms->a_one));
-    put(&object, "b_inf", number(norms->b_inf));
-    put(&object, "x_inf", number(norms->x_inf));
-    put(&object, "x_one", number(norms->x_one));
-    put(&object, "r_inf", number(norms->r_inf));
+    hpl_json_put(&object, "a_inf", hpl_json_number(norms->a_inf));
+    hpl_json_put(&object, "a_one", hpl_json_number(norms->a_one));
+    hpl_json_put(&object, "b_inf", hpl_json_number(norms->b_inf));
+    hpl_json_put(&object, "x_inf", hpl_json_number(norms->x_inf));
+    hpl_json_put(&object, "x_one", hpl_json_number(norms->x_one));
+    hpl_json_put(&object, "r_inf", hpl_json_number(norms->r_inf));
     return object;
 }
 
 static json_t *rank_of(const hpl_rank_info *rank)
 {
     json_t *object = json_object();
-    put(&object, "host", hpl_json_text(rank->host));
-    put(&object, "cpus", hpl_json_text(rank->cpus));
-    put(&object, "numa", hpl_json_text(rank->numa));
-    put(&object, "threads", json_integer(rank->threads));
-    put(&object, "device", hpl_json_text(rank->device));
-    put(&object, "binding", text_or_null(rank->binding));
-    put(&object, "fallback", text_or_null(rank->fallback));
+    hpl_json_put(&object, "host", hpl_json_text(rank->host));
+    hpl_json_put(&object, "cpus", hpl_json_text(rank->cpus));
+    hpl_json_put(&object, "numa", hpl_json_text(rank->numa));
+    hpl_json_put(&object, "threads", json_integer(rank->threads));
+    hpl_json_put(&object, "device", hpl_json_text(rank->device));
+    hpl_json_put(&object, "binding", text_or_null(rank->binding));
+    hpl_json_put(&object, "fallback", text_or_null(rank->fallback));
     return object;
 }
 
@@ -95,10 +93,10 @@ static json_t *ranks_of(const hpl_job *job, int count)
 static json_t *versions(void)
 {
     json_t *object = json_object();
-    put(&object, "xhpl", json_string(PACKAGE_VERSION));
-    put(&object, "blas", hpl_json_text(hpl_blas_describe()));
-    put(&object, "mpi", hpl_json_text(hpl_mpi_describe()));
-    put(&object, "cuda", text_or_null(hpl_cuda_versions()));
+    hpl_json_put(&object, "xhpl", json_string(PACKAGE_VERSION));
+    hpl_json_put(&object, "blas", hpl_json_text(hpl_blas_describe()));
+    hpl_json_put(&object, "mpi", hpl_json_text(hpl_mpi_describe()));
+    hpl_json_put(&object, "cuda", text_or_null(hpl_cuda_versions()));
     return object;
 }
 
@@ -106,15 +104,15 @@ static json_t *settings_of(const hpl_test *test, const hpl_plan *plan)
 {
     const hpl_lu_params *params = &test->params;
     json_t *object = json_object();
-    put(&object, "pmap", json_integer(test->column_major));
-    put(&object, "pfact", json_integer(params->pfact));
-    put(&object, "nbmin", json_integer(params->nbmin));
-    put(&object, "ndiv", json_integer(params->ndiv));
-    put(&object, "rfact", json_integer(params->rfact));
-    put(&object, "bcast", json_integer(params->bcast));
-    put(&object, "depth", json_integer(params->depth));
-    put(&object, "strip", json_integer(params->strip));
-    put(&object, "threshold", number(plan->threshold));
+    hpl_json_put(&object, "pmap", json_integer(test->column_major));
+    hpl_json_put(&object, "pfact", json_integer(params->pfact));
+    hpl_json_put(&object, "nbmin", json_integer(params->nbmin));
+    hpl_json_put(&object, "ndiv", json_integer(params->ndiv));
+    hpl_json_put(&object, "rfact", json_integer(params->rfact));
+    hpl_json_put(&object, "bcast", json_integer(params->bcast));
+    hpl_json_put(&object, "depth", json_integer(params->depth));
+    hpl_json_put(&object, "strip", json_integer(params->strip));
+    hpl_json_put(&object, "threshold", hpl_json_number(plan->threshold));
     return object;
 }
 
@@ -124,12 +122,13 @@ static json_t *phases_of(const hpl_profile *profile, double rate)
     for (int phase = 0; phase < HPL_PHASES; phase++) {
         json_t *kinds = json_object();
         for (int kind = 0; kind < HPL_TRACK_KINDS; kind++)
-            put(&kinds, hpl_track_names[kind], number(profile->seconds[phase][kind]));
-        put(&object, hpl_phase_names[phase].key, kinds);
+            hpl_json_put(&kinds, hpl_track_names[kind],
+                         hpl_json_number(profile->seconds[phase][kind]));
+        hpl_json_put(&object, hpl_phase_names[phase].key, kinds);
     }
-    put(&object, "device_idle", number(profile->device_idle));
-    put(&object, "dgemm_gflops", number(profile->gemm_rate / 1e9));
-    put(&object, "dgemm_share", number(rate / profile->gemm_rate));
+    hpl_json_put(&object, "device_idle", hpl_json_number(profile->device_idle));
+    hpl_json_put(&object, "dgemm_gflops", hpl_json_number(profile->gemm_rate / 1e9));
+    hpl_json_put(&object, "dgemm_share", hpl_json_number(rate / profile->gemm_rate));
     return object;
 }
 
@@ -146,35 +145,35 @@ static json_t *record_of(const hpl_outcome *outcome, const hpl_plan *plan, const
     hpl_test_variant(test, variant);
 
     json_t *object = json_object();
-    put(&object, "schema", json_integer(SCHEMA));
-    put(&object, "n", json_integer(test->params.n));
-    put(&object, "nb", json_integer(test->params.nb));
-    put(&object, "p", json_integer(test->p));
-    put(&object, "q", json_integer(test->q));
-    put(&object, "variant", json_string(variant));
-    put(&object, "seconds", ran ? number(outcome->seconds) : json_null());
-    put(&object, "gflops", ran ? number(hpl_outcome_rate(outcome) / 1e9) : json_null());
-    put(&object, "residual", checked ? number(outcome->norms.residual) : json_null());
-    put(&object, "status", json_string(verdicts[outcome->verdict]));
+    hpl_json_put(&object, "schema", json_integer(SCHEMA));
+    hpl_json_put(&object, "n", json_integer(test->params.n));
+    hpl_json_put(&object, "nb", json_integer(test->params.nb));
+    hpl_json_put(&object, "p", json_integer(test->p));
+    hpl_json_put(&object, "q", json_integer(test->q));
+    hpl_json_put(&object, "variant", json_string(variant));
+    hpl_json_put(&object, "seconds", ran ? hpl_json_number(outcome->seconds) : json_null());
+    hpl_json_put(&object, "gflops",
+                 ran ? hpl_json_number(hpl_outcome_rate(outcome) / 1e9) : json_null());
+    hpl_json_put(&object, "residual",
+                 checked ? hpl_json_number(outcome->norms.residual) : json_null());
+    hpl_json_put(&object, "status", json_string(verdicts[outcome->verdict]));
     if (!ran)
-        put(&object, "reason", hpl_json_text(outcome->reason));
+        hpl_json_put(&object, "reason", hpl_json_text(outcome->reason));
     if (outcome->largest_n >= 0)
-        put(&object, "largest_n", json_integer(outcome->largest_n));
-    put(&object, "norms", checked ? norms_of(&outcome->norms) : json_null());
-    put(&object, "start_time", timestamp(outcome->started));
-    put(&object, "end_time", timestamp(outcome->ended));
+        hpl_json_put(&object, "largest_n", json_integer(outcome->largest_n));
+    hpl_json_put(&object, "norms", checked ? norms_of(&outcome->norms) : json_null());
+    hpl_json_put(&object, "start_time", timestamp(outcome->started));
+    hpl_json_put(&object, "end_time", timestamp(outcome->ended));
     if (outcome->profile)
-        put(&object, "phases", phases_of(outcome->profile, hpl_outcome_rate(outcome)));
-    put(&object, "settings", settings_of(test, plan));
-    put(&object, "versions", versions());
-    put(&object, "ranks", ranks_of(job, test->p * test->q));
+        hpl_json_put(&object, "phases", phases_of(outcome->profile, hpl_outcome_rate(outcome)));
+    hpl_json_put(&object, "settings", settings_of(test, plan));
+    hpl_json_put(&object, "versions", versions());
+    hpl_json_put(&object, "ranks", ranks_of(job, test->p * test->q));
     return object;
 }
 
-int hpl_record_write(FILE *out, const hpl_outcome *outcome, const hpl_plan *plan,
-                     const hpl_job *job)
+int hpl_json_write_line(FILE *out, json_t *record)
 {
-    json_t *record = record_of(outcome, plan, job);
     char *line = json_dumps(record, JSON_COMPACT);
     json_decref(record);
     if (!line)
@@ -185,4 +184,10 @@ int hpl_record_write(FILE *out, const hpl_outcome *outcome, const hpl_plan *plan
     fwrite(line, 1, length + 1, out);
     free(line);
     return HPL_OK;
+}
+
+int hpl_record_write(FILE *out, const hpl_outcome *outcome, const hpl_plan *plan,
+                     const hpl_job *job)
+{
+    return hpl_json_write_line(out, record_of(outcome, plan, job));
 }

@@ -8,9 +8,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* With no N given: how long the run should take, and the N that a dry run shows in its place. */
 enum { DEFAULT_SECONDS = 10, STAND_IN_N = 10000 };
@@ -21,25 +19,6 @@ typedef struct {
     xhpl_instruments instruments;
     bool dry_run, print_ranks;
 } agenda;
-
-/* Kept here since any thread may need it, and only the main one may ask MPI. */
-static int world_rank;
-
-static void abort_job(const char *message)
-{
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, sizeof host - 1);
-    hpl_print_error(stderr, world_rank, "rank %d on %s: %s", world_rank, host, message);
-    MPI_Abort(MPI_COMM_WORLD, HPL_NO_RESOURCE);
-}
-
-/* Every rank passes the same status, and rank 0 has its message. */
-static int complain(int err)
-{
-    if (err && world_rank == 0)
-        hpl_print_error(stderr, 0, "%s", hpl_error());
-    return err;
-}
 
 static int check_ranks(const hpl_plan *plan, int ranks)
 {
@@ -59,7 +38,7 @@ static int read_agenda(agenda *a, xhpl_settings *settings, int ranks)
     a->dry_run = settings->dry_run;
     a->print_ranks = settings->print_ranks;
     if (a->print_ranks)
-        ranks = hpl_job_natural_ranks(settings->device);
+        ranks = hpl_job_natural_ranks(settings->job.device);
 
     struct stat status;
     if (!settings->file && (lstat("HPL.dat", &status) == 0 || errno != ENOENT))
@@ -73,7 +52,7 @@ static int read_agenda(agenda *a, xhpl_settings *settings, int ranks)
     else if (!err && !a->dry_run)
         err = check_ranks(&a->plan, ranks);
 
-    if (complain(err) && settings->file)
+    if (hpl_complain(err) && settings->file)
         hpl_print_error(stderr, 0, "Illegal input in file %s. Exiting ...", settings->file);
     else if (err)
         hpl_print_error(stderr, 0, "Illegal input in the options. Exiting ...");
@@ -84,10 +63,10 @@ static int share_agenda(agenda *a, xhpl_settings *settings)
 {
     int ranks;
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    int err = world_rank == 0 ? read_agenda(a, settings, ranks) : HPL_OK;
+    int err = hpl_world_rank() == 0 ? read_agenda(a, settings, ranks) : HPL_OK;
     MPI_Bcast(&err, 1, MPI_INT, 0, MPI_COMM_WORLD);
     MPI_Bcast(a, sizeof *a, MPI_BYTE, 0, MPI_COMM_WORLD);
-    settings->dry_run = a->dry_run;
+    settings->dry_run = settings->job.plan_only = a->dry_run;
     return err;
 }
 
@@ -149,10 +128,10 @@ static int benchmark(agenda *a, const xhpl_settings *settings, const hpl_job *jo
         err = xhpl_sweep(&a->plan, job, a->instruments, &report);
     if (!err && writer)
         err = hpl_report_end(&report);
-    complain(err);
+    hpl_complain(err);
     const int closed = hpl_report_close(&report);
     if (!err)
-        err = closed ? complain(closed) : status_of(&report);
+        err = closed ? hpl_complain(closed) : status_of(&report);
     return err;
 }
 
@@ -161,44 +140,27 @@ static int dry_run(agenda *a, const xhpl_settings *settings, const hpl_job *job)
     int err = complete_plan(a, job);
     if (!err && job->rank == 0)
         err = hpl_report_dry_run(&a->plan, job, source_of(settings));
-    return complain(err);
+    return hpl_complain(err);
 }
 
-/* Rank 0's status is the job's. */
-static int run(int argc, char **argv)
+static int run(void *context)
 {
-    static xhpl_settings settings;
+    xhpl_settings *settings = context;
     static agenda a;
-    int err = hpl_options_parse(&xhpl_program, argc, argv, &settings, &settings.file);
-    err = complain(hpl_agree(MPI_COMM_WORLD, err));
-    if (!err)
-        err = share_agenda(&a, &settings);
+    int err = share_agenda(&a, settings);
     if (err || a.print_ranks)
         return err;
 
     hpl_job job = {0};
-    const hpl_job_options options = xhpl_job_options(&settings);
-    err = complain(hpl_job_create(&job, MPI_COMM_WORLD, &options));
+    err = hpl_complain(hpl_job_create(&job, MPI_COMM_WORLD, &settings->job));
     if (!err)
-        err = a.dry_run ? dry_run(&a, &settings, &job) : benchmark(&a, &settings, &job);
+        err = a.dry_run ? dry_run(&a, settings, &job) : benchmark(&a, settings, &job);
     hpl_job_destroy(&job);
     return err;
 }
 
 int main(int argc, char **argv)
 {
-    hpl_options_answer(&xhpl_program, argc, argv);
-
-    int provided;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
-    MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
-    hpl_on_fatal(abort_job);
-    /* A closed pipe or a file size limit is then a write error, with a message. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-
-    int status = run(argc, argv);
-    MPI_Bcast(&status, 1, MPI_INT, 0, MPI_COMM_WORLD);
-    MPI_Finalize();
-    return status;
+    static xhpl_settings settings = {.job = HPL_JOB_DEFAULTS};
+    return hpl_program_main(&xhpl_program, argc, argv, &settings, &settings.file, run);
 }

@@ -2,16 +2,11 @@
 /* xhpl's command line. */
 #pragma once
 
-#include "input/options.h"
 #include "input/plan.h"
-#include "job/job.h"
+#include "program/program.h"
 
 typedef struct {
-    /* Each rank follows its own, so that unlike nodes can share a job. */
-    hpl_device_choice device;
-    hpl_bind_choice bind;
-    int threads;
-    int kernel;
+    hpl_job_options job;
 
     /* Only rank 0's count. */
     const char *file, *json, *trace;
@@ -20,5 +15,3 @@ typedef struct {
 } xhpl_settings;
 
 extern const hpl_program xhpl_program;
-
-hpl_job_options xhpl_job_options(const xhpl_settings *settings);

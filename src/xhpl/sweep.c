@@ -69,14 +69,13 @@ static void measure_gemm(sweep *s, double test_seconds)
     s->solved_since_gemm = 0;
 
     const hpl_job *job = s->job;
-    const int64_t order = job->on_host ? 4096 : 16384;
-    const int64_t depth = hpl_lu_default_nb(HPL_N_MAX, job->on_host);
-    const double seconds = fmin(fmax(test_seconds / 4, 0.5), 5);
+    const hpl_shape shape = hpl_measure_shape(job->engine.device, &job->offload);
+    const double seconds = fmin(fmax(test_seconds / 2, 0.5), 10);
     MPI_Barrier(s->grid.all);
-    const double own = hpl_measure_gemm(job->engine, order, order, depth, seconds);
+    const double own = hpl_measure_gemm(job->engine, shape, seconds);
     s->profile.gemm_rate = own > 0 ? own : NAN;
-    s->profile.gemm_order = order;
-    s->profile.gemm_depth = depth;
+    s->profile.gemm_order = shape.m;
+    s->profile.gemm_depth = shape.k;
     MPI_Allreduce(MPI_IN_PLACE, &s->profile.gemm_rate, 1, MPI_DOUBLE, MPI_SUM, s->grid.all);
 }
 
