@@ -16,7 +16,7 @@
 enum { MR = 8, VECTORS = 3, U_CACHED = 1 << 16 };
 #else
 #define SET hpl_kernels_avx2
-enum { MR = 6, VECTORS = 2, U_CACHED = 1 << 15 };
+enum { MR = 6, VECTORS = 2, U_CACHED = 3 << 13 };
 #endif
 
 enum {

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* lapack dgesv N | dgemm N | dgetrf M N | describe: the linked library, with its own threads. */
+/* lapack dgesv N | plain-dgesv N | dgemm N | dgetrf M N | describe: the linked library, with its
+ * own threads. */
 #include "peer.h"
 
 #include <cblas.h>
@@ -10,16 +11,31 @@ void dgetrf_(const int *m, const int *n, double *a, const int *lda, int *pivots,
 
 static int pivots[1000000];
 
-static double gesv(int n)
+/* Frees `a`. */
+static double gesv_on(int n, double *a, int ld)
 {
-    const int ld = (int)hpl_padded(n);
-    double *a = peer_whole_matrix(n, n + 1);
     int info;
     const double start = hpl_now();
     dgesv_(&n, &(int){1}, a, &ld, pivots, a + (int64_t)n * ld, &ld, &info);
     const double seconds = hpl_now() - start;
     free(a);
     return info ? 0 : hpl_lu_flops(n) / seconds;
+}
+
+static double gesv(int n)
+{
+    return gesv_on(n, peer_whole_matrix(n, n + 1), (int)hpl_padded(n));
+}
+
+/* As most programs call it: on memory from malloc(), with no padding. */
+static double plain_gesv(int n)
+{
+    const hpl_axis whole = {INT32_MAX, 1, 0};
+    double *a = malloc((size_t)n * (size_t)(n + 1) * sizeof *a);
+    if (!a)
+        return 0;
+    hpl_random_fill((hpl_origin){n + 1, whole, whole, 0, 0}, n + 1, n, a, n);
+    return gesv_on(n, a, n);
 }
 
 static double gemm(int n)
@@ -60,12 +76,14 @@ int main(int argc, char **argv)
     double rate = 0;
     if (argc == 3 && strcmp(argv[1], "dgesv") == 0)
         rate = gesv(peer_number(argv[2]));
+    else if (argc == 3 && strcmp(argv[1], "plain-dgesv") == 0)
+        rate = plain_gesv(peer_number(argv[2]));
     else if (argc == 3 && strcmp(argv[1], "dgemm") == 0)
         rate = gemm(peer_number(argv[2]));
     else if (argc == 4 && strcmp(argv[1], "dgetrf") == 0)
         rate = getrf(peer_number(argv[2]), peer_number(argv[3]));
     else
-        hpl_fatal("usage: lapack dgesv N | dgemm N | dgetrf M N | describe");
+        hpl_fatal("usage: lapack dgesv N | plain-dgesv N | dgemm N | dgetrf M N | describe");
     printf("%.2f\n", rate / 1e9);
     return rate == 0;
 }
