@@ -116,6 +116,7 @@ typedef struct {
     char name[96];
     char bus_id[32]; /* PCI address, as 0000:3b:00.0; the same in every process of a node */
     size_t memory;   /* bytes in all */
+    size_t cap; /* 0; or, set before opening, the most that the process means to allocate on it */
 } hpl_gpu;
 
 static inline void hpl_event_record(hpl_device *device, hpl_queue queue, hpl_event *event)

@@ -7,6 +7,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,8 +44,14 @@ static phrase variable_of(const hpl_option *option)
 static phrase form_of(const hpl_option *option)
 {
     static const char *const forms[] = {
-        [HPL_OPTION_FLAG] = "",   [HPL_OPTION_INT] = "COUNT", [HPL_OPTION_LIST] = "LIST",
-        [HPL_OPTION_CHOICE] = "", [HPL_OPTION_WORD] = "",     [HPL_OPTION_PATH] = "FILE",
+        [HPL_OPTION_FLAG] = "",
+        [HPL_OPTION_INT] = "COUNT",
+        [HPL_OPTION_LIST] = "LIST",
+        [HPL_OPTION_CHOICE] = "",
+        [HPL_OPTION_WORD] = "",
+        [HPL_OPTION_SIZE] = "auto|SIZE",
+        [HPL_OPTION_SHARE] = "auto|FRACTION",
+        [HPL_OPTION_PATH] = "FILE",
     };
     phrase form;
     snprintf(form.text, sizeof form.text, "%s", forms[option->kind]);
@@ -168,6 +175,43 @@ static int parse_word(const hpl_option *option, const char *text, const char **v
     return err;
 }
 
+/* Returns what follows a number in plain digits, such as 1.5, or NULL if there is none. */
+static const char *read_decimal(const char *text, double *value)
+{
+    char *end;
+    *value = strtod(text, &end);
+    return end > text && end == text + strspn(text, "0123456789.") ? end : NULL;
+}
+
+static int parse_size(const char *text, double *bytes)
+{
+    /* As in the GNU tools, G and GiB are powers of 1024, and GB is one of 1000. */
+    static const char *const units[] = {"K",   "KiB", "KB", "M",   "MiB", "MB", "G",
+                                        "GiB", "GB",  "T",  "TiB", "TB",  NULL};
+    *bytes = 0;
+    if (strcasecmp(text, "auto") == 0)
+        return HPL_OK;
+    const char *end = read_decimal(text, bytes);
+    const int unit = end ? find_word(units, end) : -1;
+    const int power = 1 + unit / 3;
+    *bytes = floor(*bytes * pow(unit % 3 == 2 ? 1000 : 1024, power));
+    if (unit < 0 || *bytes < 1 || *bytes > 0x1p60)
+        return hpl_fail(HPL_BAD_INPUT, "auto, or a positive size with its unit, such as 512M, 40G "
+                                       "or 1.5GiB");
+    return HPL_OK;
+}
+
+static int parse_share(const char *text, double *share)
+{
+    *share = -1;
+    if (strcasecmp(text, "auto") == 0)
+        return HPL_OK;
+    const char *end = read_decimal(text, share);
+    if (!end || *end || *share > 1)
+        return hpl_fail(HPL_BAD_INPUT, "auto, or a fraction from 0 to 1");
+    return HPL_OK;
+}
+
 /* On failure hpl_error() says only what was expected. */
 static int parse_value(const hpl_option *option, const char *text, void *value)
 {
@@ -182,6 +226,10 @@ static int parse_value(const hpl_option *option, const char *text, void *value)
         return parse_choice(option, text, value);
     case HPL_OPTION_WORD:
         return parse_word(option, text, value);
+    case HPL_OPTION_SIZE:
+        return parse_size(text, value);
+    case HPL_OPTION_SHARE:
+        return parse_share(text, value);
     case HPL_OPTION_PATH:
         break;
     }

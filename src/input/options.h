@@ -14,6 +14,8 @@ typedef enum {
     HPL_OPTION_LIST,   /* hpl_list, written with commas */
     HPL_OPTION_CHOICE, /* int or enum: the index of the word in `choices` */
     HPL_OPTION_WORD,   /* const char *: the word itself */
+    HPL_OPTION_SIZE,   /* double: bytes, written with a unit; 0 for "auto" */
+    HPL_OPTION_SHARE,  /* double: from 0 to 1; -1 for "auto" */
     HPL_OPTION_PATH,   /* const char *, into argv or the environment */
 } hpl_option_kind;
 

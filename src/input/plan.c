@@ -76,12 +76,17 @@ int hpl_plan_override(hpl_plan *plan, const hpl_overrides *overrides, int ranks)
     return HPL_OK;
 }
 
-void hpl_plan_choose_nb(hpl_plan *plan, bool on_host)
+void hpl_plan_choose_nb(hpl_plan *plan, const hpl_job *job)
 {
     plan->nb_follows_n = true;
     plan->nb.count = plan->n.count;
-    for (int i = 0; i < plan->n.count; i++)
-        plan->nb.values[i] = (int)hpl_lu_default_nb(plan->n.values[i], on_host);
+    for (int i = 0; i < plan->n.count; i++) {
+        int64_t nb = INT_MAX;
+        for (int grid = 0; grid < plan->p.count; grid++)
+            nb = hpl_min(nb, hpl_job_default_nb(job, plan->n.values[i], plan->p.values[grid],
+                                                plan->q.values[grid]));
+        plan->nb.values[i] = (int)nb;
+    }
 }
 
 /* A list that is still empty will get one value. */
@@ -115,7 +120,9 @@ static int take(int *index, const hpl_list *list)
 
 hpl_test hpl_plan_test(const hpl_plan *plan, int index)
 {
-    hpl_test test = {.params.strip = plan->strip, .column_major = plan->column_major};
+    hpl_test test = {.params = {.strip = plan->strip, .offload = plan->offload},
+                     .column_major = plan->column_major,
+                     .nb_follows_n = plan->nb_follows_n};
     hpl_lu_params *params = &test.params;
     params->ndiv = take(&index, &plan->ndiv);
     params->nbmin = take(&index, &plan->nbmin);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "input/list.h"
-#include "lu/lu.h"
+#include "job/job.h"
 
 #include <limits.h>
 
@@ -23,6 +23,7 @@ typedef struct {
     double threshold; /* no check unless it is positive */
     hpl_list pfact, nbmin, ndiv, rfact, bcast, depth;
     int strip;
+    hpl_offload offload;
     int swap, swap_threshold, l1_plain, u_plain, equilibrate, align; /* only echoed */
 } hpl_plan;
 
@@ -32,12 +33,6 @@ typedef struct {
     int strip;
 } hpl_overrides;
 
-typedef struct {
-    hpl_lu_params params;
-    int p, q;
-    bool column_major;
-} hpl_test;
-
 /* The plan of a run without a file. It leaves N, NB, P and Q empty. */
 void hpl_plan_default(hpl_plan *plan);
 
@@ -45,8 +40,8 @@ void hpl_plan_default(hpl_plan *plan);
  * if P and Q do not pair up or the plan is past a limit. */
 int hpl_plan_override(hpl_plan *plan, const hpl_overrides *overrides, int ranks);
 
-/* Gives each N the solver's own block size. */
-void hpl_plan_choose_nb(hpl_plan *plan, bool on_host);
+/* Gives each N the solver's own block size: the least that any of the grids would take. */
+void hpl_plan_choose_nb(hpl_plan *plan, const hpl_job *job);
 
 /* HPL_TESTS_MAX + 1 stands for any larger number. */
 int hpl_plan_tests(const hpl_plan *plan);

@@ -44,7 +44,8 @@ static int place(hpl_job *job, const hpl_job_options *options, hpl_rank_info *in
     hpl_job_node *node = job->node;
     const hpl_seat *seat = hpl_node_seat(node);
     const bool wants_gpu = options->device != HPL_DEVICE_CPU;
-    int status = settle_gpu(job, options, wants_gpu ? hpl_node_find_gpus(node) : HPL_OK, info);
+    int status = wants_gpu ? hpl_node_find_gpus(node, options->gpu_memory) : HPL_OK;
+    status = settle_gpu(job, options, status, info);
     if (status)
         return status;
     take_seat(job, options);
@@ -79,12 +80,21 @@ static void enter_thread(void *context, int thread)
     hpl_blas_single_thread();
 }
 
+static void bind_memory(const hpl_job_node *node, const hpl_job_options *options)
+{
+    const hpl_topology *topology = &node->topology;
+    hpl_cpus cpus = hpl_node_seat(node)->cpus;
+    for (int i = 0; options->interleave && i < topology->count; i++)
+        hpl_cpus_add(&cpus, topology->cpus[i].id[HPL_CPU]);
+    if (options->interleave || options->bind != HPL_BIND_KEEP)
+        hpl_bind_memory(topology, &cpus);
+}
+
 static int start_engine(hpl_job *job, const hpl_job_options *options)
 {
     const hpl_seat *seat = hpl_node_seat(job->node);
     hpl_engine *engine = &job->engine;
-    if (options->bind != HPL_BIND_KEEP)
-        hpl_bind_memory(&job->node->topology, &seat->cpus);
+    bind_memory(job->node, options);
     int status = hpl_team_create(&engine->team, (hpl_team_options){.threads = seat->threads,
                                                                    .crowded = seat->crowded,
                                                                    .enter = enter_thread,
@@ -140,15 +150,16 @@ int hpl_job_create(hpl_job *job, MPI_Comm comm, const hpl_job_options *options)
         status = hpl_agree(comm, options->plan_only ? check_kernel(options->kernel)
                                                     : start_engine(job, options));
     }
-    if (status) {
-        hpl_job_destroy(job);
-        return status;
+    if (!status) {
+        hpl_node_describe(job->node, &info);
+        name_device(job, &info);
+        share_info(job, &info);
+        hpl_job_measure_memory(job);
+        status = hpl_job_agree_on_terms(job, options);
     }
-    hpl_node_describe(job->node, &info);
-    name_device(job, &info);
-    share_info(job, &info);
-    hpl_job_measure_memory(job);
-    return HPL_OK;
+    if (status)
+        hpl_job_destroy(job);
+    return status;
 }
 
 void hpl_job_destroy(hpl_job *job)
@@ -161,6 +172,12 @@ void hpl_job_destroy(hpl_job *job)
     hpl_node_destroy(job->node);
     free(job->ranks);
     *job = (hpl_job){.comm = job->comm, .rank = job->rank, .size = job->size};
+}
+
+int64_t hpl_job_default_nb(const hpl_job *job, int64_t n, int p, int q)
+{
+    return job->all_on_host ? hpl_lu_default_nb(n, true)
+                            : hpl_offload_default_nb(&job->offload, n, p, q);
 }
 
 int hpl_job_natural_ranks(hpl_device_choice device)

@@ -7,18 +7,24 @@
 
 typedef enum { HPL_DEVICE_AUTO, HPL_DEVICE_CPU, HPL_DEVICE_CUDA } hpl_device_choice;
 
+typedef enum { HPL_GPU_AWARE_AUTO, HPL_GPU_AWARE_ON, HPL_GPU_AWARE_OFF } hpl_gpu_aware_choice;
+
 /* Ranks may differ in all but plan_only. */
 typedef struct {
     hpl_device_choice device;
     hpl_bind_choice bind;
     int threads; /* 0: OMP_NUM_THREADS or the like if it is positive, else one for each core */
     const char *kernel; /* for hpl_kernels_select() */
-    bool plan_only;     /* decide and describe, but start no thread and open no device */
+    bool interleave;    /* host memory goes to all of the node's NUMA nodes, not only the rank's */
+    double gpu_memory;  /* bytes, the back end's workspaces included; 0 for what is free */
+    double cpu_share;   /* as in hpl_offload; rank 0's counts */
+    hpl_gpu_aware_choice gpu_aware; /* so does this */
+    bool plan_only; /* decide and describe, but start no thread and open no device */
 } hpl_job_options;
 
 #define HPL_JOB_DEFAULTS                                                                           \
     {                                                                                              \
-        .kernel = "auto"                                                                           \
+        .kernel = "auto", .cpu_share = HPL_AUTO_SHARE                                              \
     }
 
 /* Plain data, the same size on every rank. */
@@ -30,6 +36,9 @@ typedef struct {
     int threads;
     char binding[128];  /* how the mask came about, such as that it was widened */
     char fallback[256]; /* why `auto` took the CPU; "" otherwise */
+    char gpu[96];       /* the card's model; "" if it has none */
+    int gpu_sharers;    /* the ranks on that card, this one included */
+    int unused_gpus;    /* on a node's first rank: those that its ranks see and none has taken */
 } hpl_rank_info;
 
 typedef struct {
@@ -43,16 +52,32 @@ typedef struct {
     struct hpl_job_node *node;
 } hpl_job;
 
+/* One solve, on a p x q grid of the job's first ranks. */
+typedef struct {
+    hpl_lu_params params;
+    int p, q;
+    bool column_major;
+    bool nb_follows_n; /* the user named no NB */
+} hpl_test;
+
+/* For a test that does not fit: the largest N that would, and the largest that the GPUs would hold
+ * by themselves. Negative where it does not apply. */
+typedef struct {
+    int64_t n, resident_n;
+} hpl_room;
+
 /* Collective, after MPI_Init_thread(), with one status for all. Destroy accepts a zeroed job. */
 int hpl_job_create(hpl_job *job, MPI_Comm comm, const hpl_job_options *options);
 void hpl_job_destroy(hpl_job *job);
 
-/* Collective over the job, with one status for all. Checks, without allocating, that the test fits
- * on a p x q grid of the first ranks: each node's ranks together in its free memory and cgroup
- * limit, and each GPU's ranks together in its free memory. If not, it fails with HPL_NO_RESOURCE,
- * hpl_error() says what is short and where, and *largest_n is the largest N that would fit. */
-int hpl_job_check_memory(const hpl_job *job, const hpl_lu_params *params, int p, int q,
-                         bool column_major, int64_t *largest_n);
+/* Local. The block size for a test whose user named none. */
+int64_t hpl_job_default_nb(const hpl_job *job, int64_t n, int p, int q);
+
+/* Collective over the job, with one status for all. Lowers the test's budget of device memory to
+ * what is free now, and checks, without allocating, that it fits: each node's ranks together in its
+ * free memory and cgroup limit, pinned memory included, and each rank in that budget. If not, it
+ * fails with HPL_NO_RESOURCE, hpl_error() says what is short and where, and *room is set. */
+int hpl_job_check_memory(const hpl_job *job, hpl_test *test, hpl_room *room);
 
 /* Local. How many ranks suit this node: one for each usable GPU, else one for each socket. */
 int hpl_job_natural_ranks(hpl_device_choice device);

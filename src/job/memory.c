@@ -3,10 +3,11 @@
 #include "job/node.h"
 
 #include "base/error.h"
+#include "device/cuda/cuda_device.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 #define MIB 0x1p20
 
@@ -19,46 +20,45 @@ static const double page_table_share = 1.0 / 256;
 static const double reserve_per_rank = 32 * MIB;
 static const double address_space_per_thread = 192 * MIB;
 
-typedef struct {
-    const hpl_job *job;
-    const hpl_lu_params *params;
-    int p, q;
-    bool column_major;
-} trial;
-
 static hpl_budget less(hpl_budget budget, double share, double reserve)
 {
     budget.bytes = fmax(0, budget.bytes * (1 - share) - reserve);
     return budget;
 }
 
+/* A rank's even share of what is free, within its cap. A plan takes the card for an idle one. */
+static double gpu_budget(const hpl_job *job)
+{
+    const hpl_gpu *gpu = &job->node->gpus[hpl_node_seat(job->node)->gpu];
+    hpl_device *device = job->engine.device;
+    const double sharers = hpl_node_gpu_takers(job->node, gpu->bus_id);
+    const double workspaces = HPL_QUEUES * (double)hpl_cuda_workspace(gpu);
+    const double share =
+        device ? (double)device->ops->free_memory(device) / sharers
+               : (double)(gpu->memory - hpl_cuda_reserve(gpu->memory)) / sharers - workspaces;
+    /* Never 0, which would mean no limit. */
+    return fmax(floor(gpu->cap ? fmin(share, (double)gpu->cap - workspaces) : share), 1);
+}
+
 void hpl_job_measure_memory(const hpl_job *job)
 {
     hpl_job_node *node = job->node;
     const hpl_seat *seat = hpl_node_seat(node);
-    hpl_device *device = job->engine.device;
     MPI_Barrier(node->comm); /* until the neighbours have freed their last test */
     node->node_memory = less(hpl_budget_node(""), page_table_share, node->count * reserve_per_rank);
     node->process_memory =
         less(hpl_budget_process(""), 0, seat->threads * address_space_per_thread);
-    node->gpu_memory = (hpl_budget){INFINITY, "the GPU's free memory"};
-    if (!job->on_host)
-        node->gpu_memory.bytes =
-            (double)(device ? device->ops->free_memory(device) : node->gpus[seat->gpu].memory);
+    node->device_bytes = job->on_host ? INFINITY : gpu_budget(job);
+    MPI_Allreduce(MPI_IN_PLACE, &node->device_bytes, 1, MPI_DOUBLE, MPI_MIN, job->comm);
 }
 
-/* Of the node's i-th rank, with all that the host holds under `host`. */
-static hpl_footprint footprint_of(const trial *t, int i, int64_t n)
+/* Of the node's i-th rank. */
+static hpl_footprint footprint_of(const hpl_job_node *node, int i, const hpl_test *test)
 {
-    const hpl_job_node *node = t->job->node;
-    if (node->ranks[i] >= (int64_t)t->p * t->q)
-        return (hpl_footprint){0, 0};
-    hpl_lu_params params = *t->params;
-    params.n = n;
-    const bool on_host = node->seats[i].gpu < 0;
-    const hpl_place place = hpl_grid_place(t->p, t->q, t->column_major, node->ranks[i]);
-    const hpl_footprint footprint = hpl_lu_footprint(&params, place, on_host);
-    return on_host ? (hpl_footprint){footprint.host + footprint.device, 0} : footprint;
+    if (node->ranks[i] >= (int64_t)test->p * test->q)
+        return (hpl_footprint){0};
+    const hpl_place place = hpl_grid_place(test->p, test->q, test->column_major, node->ranks[i]);
+    return hpl_lu_footprint(&test->params, place, node->seats[i].gpu < 0);
 }
 
 static int compare(double needed, hpl_budget budget, const char *who)
@@ -73,54 +73,77 @@ static int compare(double needed, hpl_budget budget, const char *who)
 }
 
 /* Local. */
-static int check(const trial *t, int64_t n)
+static int check(const hpl_job_node *node, const hpl_test *test)
 {
-    const hpl_job_node *node = t->job->node;
-    const char *own_gpu = hpl_placement_gpu(hpl_node_seat(node), hpl_node_request(node));
-    double own = 0, host = 0, gpu = 0;
-    for (int i = 0; i < node->count; i++) {
-        const hpl_footprint footprint = footprint_of(t, i, n);
-        host += footprint.host;
-        if (i == node->index)
-            own = footprint.host;
-        if (strcmp(own_gpu, hpl_placement_gpu(&node->seats[i], &node->requests[i])) == 0)
-            gpu += footprint.device;
-    }
-    int status = compare(gpu, node->gpu_memory, "the ranks on its GPU need");
+    const hpl_footprint own = footprint_of(node, node->index, test);
+    double host = 0;
+    for (int i = 0; i < node->count; i++)
+        host += footprint_of(node, i, test).host;
+    const hpl_budget gpu = {hpl_offload_budget(&test->params.offload),
+                            "the limit per rank (free memory, or --gpu-memory)"};
+    int status = compare(host, node->node_memory, "the ranks on its node need");
     if (!status)
-        status = compare(host, node->node_memory, "the ranks on its node need");
+        status = compare(own.host, node->process_memory, "it needs");
     if (!status)
-        status = compare(own, node->process_memory, "it needs");
+        status = compare(own.device, gpu, "on its GPU the panels and buffers alone need");
     return status;
 }
 
-/* Local. The test's own N if that fits; 0 if none does. */
-static int64_t largest_fit(const trial *t)
+/* Collective, as all that follows is. `resident`: with no column of a GPU's on the host. */
+static bool fits(const hpl_job *job, const hpl_test *test, bool resident)
 {
-    int64_t fits = 0;
-    for (int64_t too_large = t->params->n + 1; too_large - fits > 1;) {
-        const int64_t n = fits + (too_large - fits) / 2;
-        if (check(t, n) == HPL_OK)
-            fits = n;
-        else
-            too_large = n;
-    }
-    return fits;
+    const hpl_job_node *node = job->node;
+    bool ok = check(node, test) == HPL_OK;
+    if (resident && !job->on_host)
+        ok = ok && footprint_of(node, node->index, test).matrix_host == 0;
+    MPI_Allreduce(MPI_IN_PLACE, &ok, 1, MPI_C_BOOL, MPI_LAND, job->comm);
+    return ok;
 }
 
-int hpl_job_check_memory(const hpl_job *job, const hpl_lu_params *params, int p, int q,
-                         bool column_major, int64_t *largest_n)
+/* Below the test's own; 0 if none fits. */
+static int64_t largest_n(const hpl_job *job, hpl_test test, bool resident)
 {
-    const trial t = {job, params, p, q, column_major};
-    if (params->n > SMALL_N)
+    hpl_job as_planned = *job;
+    if (resident)
+        as_planned.offload.cpu_share = test.params.offload.cpu_share = 0;
+    int64_t largest = 0;
+    for (int64_t too_large = test.params.n; too_large - largest > 1;) {
+        test.params.n = largest + (too_large - largest) / 2;
+        if (test.nb_follows_n)
+            test.params.nb = hpl_job_default_nb(&as_planned, test.params.n, test.p, test.q);
+        *(fits(job, &test, resident) ? &largest : &too_large) = test.params.n;
+    }
+    return largest;
+}
+
+/* The largest power of two below the test's own that fits; 0 if none does. */
+static int64_t largest_nb(const hpl_job *job, hpl_test test)
+{
+    int64_t nb = 1;
+    while (2 * nb < test.params.nb)
+        nb *= 2;
+    test.params.nb = nb;
+    while (test.params.nb > 0 && !fits(job, &test, false))
+        test.params.nb /= 2;
+    return test.params.nb;
+}
+
+int hpl_job_check_memory(const hpl_job *job, hpl_test *test, hpl_room *room)
+{
+    hpl_offload *offload = &test->params.offload;
+    if (test->params.n > SMALL_N)
         hpl_job_measure_memory(job);
-    *largest_n = params->n;
-    if (hpl_agree(job->comm, check(&t, params->n)) == HPL_OK)
+    if (!job->all_on_host)
+        offload->device_bytes = fmin(hpl_offload_budget(offload), job->node->device_bytes);
+    if (hpl_agree(job->comm, check(job->node, test)) == HPL_OK)
         return HPL_OK;
 
     char message[HPL_MESSAGE_MAX];
     snprintf(message, sizeof message, "%s", hpl_error());
-    *largest_n = largest_fit(&t);
-    MPI_Allreduce(MPI_IN_PLACE, largest_n, 1, MPI_INT64_T, MPI_MIN, job->comm);
+    room->n = largest_n(job, *test, false);
+    room->resident_n = job->all_on_host ? -1 : largest_n(job, *test, true);
+    const int64_t nb = job->all_on_host ? 0 : largest_nb(job, *test);
+    if (nb > 0)
+        return hpl_fail(HPL_NO_RESOURCE, "%s. NB=%" PRId64 " would do", message, nb);
     return hpl_fail(HPL_NO_RESOURCE, "%s", message);
 }

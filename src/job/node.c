@@ -68,13 +68,14 @@ void hpl_node_destroy(hpl_job_node *node)
     free(node);
 }
 
-int hpl_node_find_gpus(hpl_job_node *node)
+int hpl_node_find_gpus(hpl_job_node *node, double cap)
 {
     hpl_request *request = hpl_node_request(node);
     int count = 0;
     const int status = hpl_cuda_list(node->gpus, HPL_GPUS_MAX, &count);
     request->gpu_count = status ? 0 : count;
     for (int i = 0; i < request->gpu_count; i++) {
+        node->gpus[i].cap = (size_t)cap;
         hpl_gpu_site *site = &request->gpus[i];
         _Static_assert(sizeof site->bus_id == sizeof node->gpus[i].bus_id, "one size of bus id");
         memcpy(site->bus_id, node->gpus[i].bus_id, sizeof site->bus_id);
@@ -94,6 +95,35 @@ void hpl_node_bind(hpl_job_node *node)
 {
     if (hpl_node_request(node)->bind != HPL_BIND_KEEP)
         node->refused = !hpl_bind_process(&node->topology, &hpl_node_seat(node)->cpus);
+}
+
+int hpl_node_gpu_takers(const hpl_job_node *node, const char *bus_id)
+{
+    int takers = 0;
+    for (int i = 0; i < node->count; i++)
+        takers += strcmp(bus_id, hpl_placement_gpu(&node->seats[i], &node->requests[i])) == 0;
+    return takers;
+}
+
+static bool is_seen_before(const hpl_job_node *node, int index, const char *bus_id)
+{
+    for (int i = 0; i < index; i++)
+        for (int gpu = 0; gpu < node->requests[i].gpu_count; gpu++)
+            if (strcmp(bus_id, node->requests[i].gpus[gpu].bus_id) == 0)
+                return true;
+    return false;
+}
+
+static int count_unused_gpus(const hpl_job_node *node)
+{
+    int unused = 0;
+    for (int i = 0; i < node->count; i++) {
+        for (int gpu = 0; gpu < node->requests[i].gpu_count; gpu++) {
+            const char *bus_id = node->requests[i].gpus[gpu].bus_id;
+            unused += !is_seen_before(node, i, bus_id) && hpl_node_gpu_takers(node, bus_id) == 0;
+        }
+    }
+    return unused;
 }
 
 /* It names no CPUs, so that ranks which were treated alike read alike. */
@@ -125,6 +155,11 @@ void hpl_node_describe(const hpl_job_node *node, hpl_rank_info *info)
     hpl_cpus_format(info->cpus, sizeof info->cpus, cpus);
     hpl_cpus_format(info->numa, sizeof info->numa, &numa);
     info->threads = seat->threads;
+    info->unused_gpus = node->index == 0 ? count_unused_gpus(node) : 0;
+    if (seat->gpu >= 0) {
+        snprintf(info->gpu, sizeof info->gpu, "%s", node->gpus[seat->gpu].name);
+        info->gpu_sharers = hpl_node_gpu_takers(node, hpl_placement_gpu(seat, request));
+    }
 
     const char *threads_from = node->threads_from;
     if (request->threads == 0 && request->cpu_quota > 0 &&

@@ -20,7 +20,8 @@ typedef struct hpl_job_node {
     bool refused;               /* the system did not let this rank bind itself */
 
     /* Free memory, when last measured. */
-    hpl_budget node_memory, process_memory, gpu_memory;
+    hpl_budget node_memory, process_memory;
+    double device_bytes; /* the least that any rank of the job may take for a solve on its GPU */
 } hpl_job_node;
 
 static inline const hpl_seat *hpl_node_seat(const hpl_job_node *node)
@@ -39,7 +40,7 @@ int hpl_node_create(hpl_job_node **node, MPI_Comm job, const hpl_job_options *op
 void hpl_node_destroy(hpl_job_node *node);
 
 /* Adds the GPUs that this rank sees to its request, or fails as hpl_cuda_list() does. */
-int hpl_node_find_gpus(hpl_job_node *node);
+int hpl_node_find_gpus(hpl_job_node *node, double cap);
 /* Collective over the node. Shares the requests and works out every seat. */
 void hpl_node_plan(hpl_job_node *node);
 /* Moves all of this process to its seat. */
@@ -47,5 +48,10 @@ void hpl_node_bind(hpl_job_node *node);
 /* Fills in all but the device and the fallback. */
 void hpl_node_describe(const hpl_job_node *node, hpl_rank_info *info);
 
-/* Collective over the node. Measures free memory, for hpl_job_check_memory(). */
+/* How many of the node's ranks have taken the GPU at this address. */
+int hpl_node_gpu_takers(const hpl_job_node *node, const char *bus_id);
+
+/* Both are collective over the job. The first measures free memory. The second then sets
+ * job->offload, with one status for all. */
 void hpl_job_measure_memory(const hpl_job *job);
+int hpl_job_agree_on_terms(hpl_job *job, const hpl_job_options *options);

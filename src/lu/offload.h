@@ -25,3 +25,10 @@ bool hpl_offload_uses_cpu(const hpl_offload *offload);
 /* The fraction of the columns, from the left, to keep in host memory for the CPU's sake, given that
  * the fraction `least` is there for want of device memory. */
 double hpl_offload_host_part(const hpl_offload *offload, int64_t nb, double least);
+
+/* The block size for a p x q grid with GPUs, when the user names none. Without rates it takes the
+ * GPU for a fast one. */
+int64_t hpl_offload_default_nb(const hpl_offload *offload, int64_t n, int p, int q);
+/* How many times longer a solve takes with that fraction of the columns in host memory than with
+ * none, roughly. Needs the rates. */
+double hpl_offload_slowdown(const hpl_offload *offload, int64_t nb, double host_part);

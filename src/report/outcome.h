@@ -19,7 +19,12 @@ typedef struct {
     hpl_norms norms;              /* if passed or failed */
     const hpl_profile *profile;   /* NULL unless one was taken */
     char reason[HPL_MESSAGE_MAX]; /* if skipped */
-    int64_t largest_n;            /* if skipped for want of memory; negative otherwise */
+    hpl_room room;                /* if skipped for want of memory; negative otherwise */
+
+    /* Unless skipped: */
+    double cpu_share;
+    double matrix_host, matrix_device; /* bytes of [A|b], over the grid */
+    double most_device;                /* bytes that the solve took on a GPU, on the fullest rank */
 } hpl_outcome;
 
 static inline bool hpl_outcome_checked(const hpl_outcome *outcome)

@@ -11,8 +11,17 @@
 /* No topic takes more lines than this, however large the job. */
 enum { LINES_MAX = 16, TEXT_MAX = 512 };
 
+/* The job's first `count` ranks, and the best that any of them has. */
+typedef struct {
+    const hpl_job *job;
+    int count;
+    const char *gpu; /* the first one's model; NULL if there is none */
+    int fewest_sharers;
+    int most_threads[2]; /* without a GPU, and with one */
+} crowd;
+
 /* Writes what there is to say of a rank on some topic, which may be nothing. */
-typedef void topic(const hpl_rank_info *rank, char text[TEXT_MAX]);
+typedef void topic(const crowd *c, int index, char text[TEXT_MAX]);
 
 /* The ranks of which the same is said. */
 typedef struct {
@@ -20,20 +29,69 @@ typedef struct {
     int first, count;
 } group;
 
-static void resources(const hpl_rank_info *rank, char text[TEXT_MAX])
+static crowd survey(const hpl_job *job, int64_t count)
 {
+    crowd c = {.job = job, .count = (int)hpl_min(count, job->size), .fewest_sharers = INT_MAX};
+    for (int i = 0; i < c.count; i++) {
+        const hpl_rank_info *rank = &job->ranks[i];
+        int *most_threads = &c.most_threads[rank->gpu_sharers > 0];
+        *most_threads = (int)hpl_max(*most_threads, rank->threads);
+        if (rank->gpu_sharers > 0) {
+            c.gpu = c.gpu ? c.gpu : rank->gpu;
+            c.fewest_sharers = (int)hpl_min(c.fewest_sharers, rank->gpu_sharers);
+        }
+    }
+    return c;
+}
+
+static void resources(const crowd *c, int index, char text[TEXT_MAX])
+{
+    const hpl_rank_info *rank = &c->job->ranks[index];
     snprintf(text, TEXT_MAX, "cores %s, NUMA node %s, %d thread%s, %s", rank->cpus, rank->numa,
              rank->threads, rank->threads == 1 ? "" : "s", rank->device);
 }
 
-static void binding(const hpl_rank_info *rank, char text[TEXT_MAX])
+static void binding(const crowd *c, int index, char text[TEXT_MAX])
 {
+    const hpl_rank_info *rank = &c->job->ranks[index];
     snprintf(text, TEXT_MAX, "%s", rank->binding);
 }
 
-static void fallback(const hpl_rank_info *rank, char text[TEXT_MAX])
+static void fallback(const crowd *c, int index, char text[TEXT_MAX])
 {
+    const hpl_rank_info *rank = &c->job->ranks[index];
     snprintf(text, TEXT_MAX, "%s%s", *rank->fallback ? "using the CPU: " : "", rank->fallback);
+}
+
+static void unused_gpus(const crowd *c, int index, char text[TEXT_MAX])
+{
+    const hpl_rank_info *rank = &c->job->ranks[index];
+    if (rank->unused_gpus > 0)
+        snprintf(text, TEXT_MAX, "%d GPU%s on the node %s unused; start a rank for each",
+                 rank->unused_gpus, rank->unused_gpus == 1 ? "" : "s",
+                 rank->unused_gpus == 1 ? "is" : "are");
+    else if (index >= c->count && rank->gpu_sharers == 1)
+        snprintf(text, TEXT_MAX, "is in no grid, so its GPU is unused");
+}
+
+/* Every rank gets the same amount of work, so the slowest sets the pace. */
+static void handicap(const crowd *c, int index, char text[TEXT_MAX])
+{
+    const hpl_rank_info *rank = &c->job->ranks[index];
+    const bool has_gpu = rank->gpu_sharers > 0;
+    if (index >= c->count)
+        return;
+    if (c->gpu && !has_gpu)
+        snprintf(text, TEXT_MAX, "has no GPU, and will hold back the ranks that have one");
+    else if (c->gpu && strcmp(rank->gpu, c->gpu) != 0)
+        snprintf(text, TEXT_MAX, "has %s where others have %s; the slower will hold back the rest",
+                 rank->gpu, c->gpu);
+    else if (rank->gpu_sharers > c->fewest_sharers)
+        snprintf(text, TEXT_MAX, "is one of %d ranks on its GPU, and will hold back the others",
+                 rank->gpu_sharers);
+    else if (2 * rank->threads <= c->most_threads[has_gpu])
+        snprintf(text, TEXT_MAX, "has %d thread%s where others have %d, and will hold them back",
+                 rank->threads, rank->threads == 1 ? "" : "s", c->most_threads[has_gpu]);
 }
 
 static void print_group(FILE *out, const char *label, const group *g, const hpl_job *job)
@@ -48,14 +106,15 @@ static void print_group(FILE *out, const char *label, const group *g, const hpl_
     fprintf(out, "%s\n", g->text);
 }
 
-static void print_folded(FILE *out, const char *label, topic *describe, const hpl_job *job)
+static void print_folded(FILE *out, const char *label, topic *describe, const crowd *c)
 {
+    const hpl_job *job = c->job;
     group groups[LINES_MAX + 1];
     int count = 0;
     int others = 0;
     for (int rank = 0; rank < job->size; rank++) {
         groups[count] = (group){.first = rank};
-        describe(&job->ranks[rank], groups[count].text);
+        describe(c, rank, groups[count].text);
         if (!*groups[count].text)
             continue;
         int match = 0;
@@ -73,15 +132,16 @@ static void print_folded(FILE *out, const char *label, topic *describe, const hp
         fprintf(out, "%-7s: and %d more ranks, unlike these\n", label, others);
 }
 
-static void print_ranks(FILE *out, const hpl_job *job)
+static void print_ranks(FILE *out, const crowd *c)
 {
+    const hpl_job *job = c->job;
     if (job->size > LINES_MAX) {
-        print_folded(out, "Ranks", resources, job);
+        print_folded(out, "Ranks", resources, c);
         return;
     }
     for (int rank = 0; rank < job->size; rank++) {
         char text[TEXT_MAX];
-        resources(&job->ranks[rank], text);
+        resources(c, rank, text);
         fprintf(out, "Rank %-2d: %s, %s\n", rank, job->ranks[rank].host, text);
     }
 }
@@ -97,28 +157,6 @@ const char *hpl_mpi_describe(void)
     return text;
 }
 
-void hpl_print_resources(FILE *out, const hpl_job *job)
-{
-    fprintf(out, "BLAS   : %s\n", hpl_blas_describe());
-    fprintf(out, "MPI    : %s, %d rank%s\n", hpl_mpi_describe(), job->size,
-            job->size == 1 ? "" : "s");
-    if (*hpl_cuda_versions())
-        fprintf(out, "CUDA   : %s\n", hpl_cuda_versions());
-    print_ranks(out, job);
-    print_folded(out, "Binding", binding, job);
-    print_folded(out, "Device", fallback, job);
-}
-
-void hpl_print_job(FILE *out, const hpl_job *job, const hpl_plan *plan, const char *source)
-{
-    fprintf(out, "Input  : %s\n", source);
-    if (plan->nb_follows_n && plan->n.count > 1)
-        fputs("Note   : each N runs once, with the NB below it.\n", out);
-    fputs("Note   : SWAP, its threshold, L1, U, EQUIL and ALIGN have no effect here.\n", out);
-    hpl_print_resources(out, job);
-    fputc('\n', out);
-}
-
 static void print_bytes(FILE *out, double bytes)
 {
     static const char *const units[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
@@ -128,16 +166,94 @@ static void print_bytes(FILE *out, double bytes)
     fprintf(out, "%.2f %s", bytes, units[unit]);
 }
 
+static void print_terms(FILE *out, const hpl_job *job)
+{
+    const hpl_offload *offload = &job->offload;
+    const bool planned = !job->engine.team;
+    fputs("Offload: up to ", out);
+    print_bytes(out, offload->device_bytes);
+    fprintf(out, " of GPU memory per rank%s; GPU-aware MPI %s\n",
+            planned ? " if the card is idle" : "", offload->gpu_aware_mpi ? "on" : "off");
+    if (offload->cpu_share != HPL_AUTO_SHARE)
+        fprintf(out, "Offload: CPU share %g\n", offload->cpu_share);
+    else if (planned)
+        fputs("Offload: CPU share auto, taken as 0 since a dry run measures no rates; a real run "
+              "may keep more on the host, and choose another NB\n",
+              out);
+    else
+        fprintf(out,
+                "Offload: CPU share auto; at start-up the CPU did %.1f Gflop/s, the GPU %.1f "
+                "Gflop/s and the link %.1f GB/s\n",
+                offload->cpu_flops / 1e9, offload->gpu.gemm_flops / 1e9,
+                offload->gpu.link_bytes / 1e9);
+}
+
+void hpl_print_resources(FILE *out, const hpl_job *job)
+{
+    fprintf(out, "BLAS   : %s\n", hpl_blas_describe());
+    fprintf(out, "MPI    : %s, %d rank%s\n", hpl_mpi_describe(), job->size,
+            job->size == 1 ? "" : "s");
+    if (*hpl_cuda_versions())
+        fprintf(out, "CUDA   : %s\n", hpl_cuda_versions());
+    const crowd all = survey(job, job->size);
+    print_ranks(out, &all);
+    print_folded(out, "Binding", binding, &all);
+    print_folded(out, "Device", fallback, &all);
+    if (!job->all_on_host)
+        print_terms(out, job);
+}
+
+static hpl_footprint larger(hpl_footprint a, hpl_footprint b)
+{
+    return (hpl_footprint){fmax(a.host, b.host), fmax(a.device, b.device),
+                           fmax(a.matrix_host, b.matrix_host),
+                           fmax(a.matrix_device, b.matrix_device)};
+}
+
 /* The first process row has the most rows. The most columns are in the first process column or in
  * the one that holds b. */
 static hpl_footprint busiest_rank(const hpl_test *test, bool on_host)
 {
     const int b_col = (int)(test->params.n / test->params.nb % test->q);
-    const hpl_footprint first =
-        hpl_lu_footprint(&test->params, (hpl_place){test->p, test->q, 0, 0}, on_host);
-    const hpl_footprint with_b =
-        hpl_lu_footprint(&test->params, (hpl_place){test->p, test->q, 0, b_col}, on_host);
-    return (hpl_footprint){fmax(first.host, with_b.host), fmax(first.device, with_b.device)};
+    return larger(
+        hpl_lu_footprint(&test->params, (hpl_place){test->p, test->q, 0, 0}, on_host),
+        hpl_lu_footprint(&test->params, (hpl_place){test->p, test->q, 0, b_col}, on_host));
+}
+
+/* For the grid's first test with the largest N. */
+static void print_matrix(FILE *out, const hpl_plan *plan, int grid)
+{
+    int largest = 0;
+    for (int i = 1; i < plan->n.count; i++)
+        if (plan->n.values[i] > plan->n.values[largest])
+            largest = i;
+    const int tests_per_n = hpl_plan_tests(plan) / plan->p.count / plan->n.count;
+    const hpl_test test = hpl_plan_test(plan, (grid * plan->n.count + largest) * tests_per_n);
+    const hpl_footprint most = busiest_rank(&test, false);
+    fprintf(out, "Matrix : N=%" PRId64 ", NB=%" PRId64 " on %dx%d: up to ", test.params.n,
+            test.params.nb, test.p, test.q);
+    print_bytes(out, most.matrix_device);
+    fputs(" on a rank's GPU and ", out);
+    print_bytes(out, most.matrix_host);
+    fputs(" in its host memory\n", out);
+}
+
+void hpl_print_job(FILE *out, const hpl_job *job, const hpl_plan *plan, const char *source)
+{
+    fprintf(out, "Input  : %s\n", source);
+    if (plan->nb_follows_n && plan->n.count > 1)
+        fputs("Note   : each N runs once, with the NB below it.\n", out);
+    fputs("Note   : SWAP, its threshold, L1, U, EQUIL and ALIGN have no effect here.\n", out);
+    hpl_print_resources(out, job);
+    for (int grid = 0; grid < hpl_min(plan->p.count, LINES_MAX) && !job->all_on_host; grid++)
+        print_matrix(out, plan, grid);
+    /* A dry run on fewer ranks says nothing of how the real job will be placed. */
+    if (job->size >= hpl_plan_ranks(plan)) {
+        const crowd working = survey(job, hpl_plan_ranks(plan));
+        print_folded(out, "Warning", unused_gpus, &working);
+        print_folded(out, "Warning", handicap, &working);
+    }
+    fputc('\n', out);
 }
 
 static void print_grid_needs(FILE *out, const hpl_plan *plan, int grid, bool on_host)
@@ -147,8 +263,7 @@ static void print_grid_needs(FILE *out, const hpl_plan *plan, int grid, bool on_
     int64_t n = 0;
     for (int i = 0; i < tests; i += hpl_plan_batch(plan)) {
         const hpl_test test = hpl_plan_test(plan, grid * tests + i);
-        const hpl_footprint need = busiest_rank(&test, on_host);
-        most = (hpl_footprint){fmax(most.host, need.host), fmax(most.device, need.device)};
+        most = larger(most, busiest_rank(&test, on_host));
         n = hpl_max(n, test.params.n);
     }
     fputs("Memory: up to ", out);

@@ -106,7 +106,8 @@ static void print_cell(FILE *out, double part, double whole)
         fprintf(out, " %19s", "-");
 }
 
-void hpl_profile_print(FILE *out, const hpl_profile *profile, double seconds, double rate)
+void hpl_profile_print(FILE *out, const hpl_profile *profile, double seconds, double rate,
+                       double cpu_share)
 {
     fprintf(out, "\n%-20s %19s %19s %19s\n", "Profile, rank mean", "average CPU thread",
             "any GPU queue", "any message");
@@ -117,15 +118,19 @@ void hpl_profile_print(FILE *out, const hpl_profile *profile, double seconds, do
         fputc('\n', out);
     }
     fprintf(out, "  %-18s", "device idle");
-    if (!isnan(profile->seconds[HPL_PHASE_GEMM][HPL_TRACK_QUEUE]))
+    const bool has_gpu = !isnan(profile->seconds[HPL_PHASE_GEMM][HPL_TRACK_QUEUE]);
+    if (has_gpu)
         fprintf(out, " %19s", "");
     print_cell(out, profile->device_idle, seconds);
     fputs("\n  The columns overlap in time, and do not add up.\n", out);
+    if (has_gpu)
+        fprintf(out, "  CPUs did %.1f%% of the update's operations.\n", 100 * cpu_share);
 
     if (isnan(profile->gemm_rate))
         fputs("  DGEMM's rate was not measured, for want of memory.\n", out);
     else
-        fprintf(out, "  %.1f%% of DGEMM's %.2f Gflop/s (m=n=%" PRId64 ", k=%" PRId64 " per rank)\n",
+        fprintf(out,
+                "  %.1f%% of DGEMM's %.2f Gflop/s (m=n=%" PRId64 ", k=%" PRId64 " per rank%s)\n",
                 100 * rate / profile->gemm_rate, profile->gemm_rate / 1e9, profile->gemm_order,
-                profile->gemm_depth);
+                profile->gemm_depth, profile->gemm_with_cpus ? ", plus the CPUs' rate" : "");
 }

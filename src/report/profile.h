@@ -34,6 +34,7 @@ typedef struct {
     /* Flop/s of all ranks together, NaN if it could not be measured, and each rank's shape. */
     double gemm_rate;
     int64_t gemm_order, gemm_depth;
+    bool gemm_with_cpus; /* the rate includes that of the CPUs beside the GPUs */
 } hpl_profile;
 
 /* Local. Sets the times from one rank's timeline. */
@@ -42,5 +43,6 @@ int hpl_profile_tally(hpl_profile *profile, const hpl_timeline *timeline, int th
 /* Collective. Makes each time its mean over the ranks that have it. */
 void hpl_profile_average(hpl_profile *profile, MPI_Comm comm);
 
-/* `seconds` and `rate`, in flop/s, are the test's. */
-void hpl_profile_print(FILE *out, const hpl_profile *profile, double seconds, double rate);
+/* `seconds`, `rate` in flop/s, and `cpu_share` are the test's. */
+void hpl_profile_print(FILE *out, const hpl_profile *profile, double seconds, double rate,
+                       double cpu_share);

@@ -112,7 +112,26 @@ static json_t *settings_of(const hpl_test *test, const hpl_plan *plan)
     hpl_json_put(&object, "bcast", json_integer(params->bcast));
     hpl_json_put(&object, "depth", json_integer(params->depth));
     hpl_json_put(&object, "strip", json_integer(params->strip));
+    hpl_json_put(&object, "cpu_share",
+                 params->offload.cpu_share == HPL_AUTO_SHARE
+                     ? json_null()
+                     : hpl_json_number(params->offload.cpu_share));
     hpl_json_put(&object, "threshold", hpl_json_number(plan->threshold));
+    return object;
+}
+
+static json_t *offload_of(const hpl_outcome *outcome)
+{
+    const hpl_offload *offload = &outcome->test.params.offload;
+    json_t *object = json_object();
+    hpl_json_put(&object, "matrix_host_bytes", json_integer(llround(outcome->matrix_host)));
+    hpl_json_put(&object, "matrix_gpu_bytes", json_integer(llround(outcome->matrix_device)));
+    hpl_json_put(&object, "gpu_bytes", json_integer(llround(outcome->most_device)));
+    hpl_json_put(&object, "gpu_bytes_limit",
+                 offload->device_bytes > 0 ? json_integer(llround(offload->device_bytes))
+                                           : json_null());
+    hpl_json_put(&object, "cpu_share", hpl_json_number(outcome->cpu_share));
+    hpl_json_put(&object, "gpu_aware_mpi", json_boolean(offload->gpu_aware_mpi));
     return object;
 }
 
@@ -159,9 +178,12 @@ static json_t *record_of(const hpl_outcome *outcome, const hpl_plan *plan, const
     hpl_json_put(&object, "status", json_string(verdicts[outcome->verdict]));
     if (!ran)
         hpl_json_put(&object, "reason", hpl_json_text(outcome->reason));
-    if (outcome->largest_n >= 0)
-        hpl_json_put(&object, "largest_n", json_integer(outcome->largest_n));
+    if (outcome->room.n >= 0)
+        hpl_json_put(&object, "largest_n", json_integer(outcome->room.n));
+    if (outcome->room.resident_n >= 0)
+        hpl_json_put(&object, "largest_resident_n", json_integer(outcome->room.resident_n));
     hpl_json_put(&object, "norms", checked ? norms_of(&outcome->norms) : json_null());
+    hpl_json_put(&object, "offload", ran ? offload_of(outcome) : json_null());
     hpl_json_put(&object, "start_time", timestamp(outcome->started));
     hpl_json_put(&object, "end_time", timestamp(outcome->ended));
     if (outcome->profile)

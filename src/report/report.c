@@ -68,12 +68,16 @@ int hpl_report_begin(hpl_report *report, const char *source)
 static void print_skip(FILE *out, const hpl_outcome *outcome)
 {
     const hpl_test *test = &outcome->test;
-    char advice[64] = "";
-    if (outcome->largest_n >= 0)
+    char advice[64] = "", resident[64] = "";
+    if (outcome->room.n >= 0)
         snprintf(advice, sizeof advice, " The largest N that would fit is %" PRId64 ".",
-                 outcome->largest_n);
-    hpl_print_error(out, 0, "Skipping N=%" PRId64 ", NB=%" PRId64 " on %dx%d. %s.%s",
-                    test->params.n, test->params.nb, test->p, test->q, outcome->reason, advice);
+                 outcome->room.n);
+    if (outcome->room.resident_n > 0)
+        snprintf(resident, sizeof resident, " GPU memory alone holds N=%" PRId64 ".",
+                 outcome->room.resident_n);
+    hpl_print_error(out, 0, "Skipping N=%" PRId64 ", NB=%" PRId64 " on %dx%d. %s.%s%s",
+                    test->params.n, test->params.nb, test->p, test->q, outcome->reason, advice,
+                    resident);
 }
 
 int hpl_report_test(hpl_report *report, const hpl_outcome *outcome)
@@ -91,7 +95,8 @@ int hpl_report_test(hpl_report *report, const hpl_outcome *outcome)
         hpl_print_result(out, outcome);
     }
     if (outcome->profile)
-        hpl_profile_print(out, outcome->profile, outcome->seconds, hpl_outcome_rate(outcome));
+        hpl_profile_print(out, outcome->profile, outcome->seconds, hpl_outcome_rate(outcome),
+                          outcome->cpu_share);
 
     /* The text goes first, in case both lead to one stream. */
     const int text = hpl_sink_flush(&report->text);

@@ -87,15 +87,16 @@ static const char *source_of(const xhpl_settings *settings)
     return text;
 }
 
-/* Fills in the N and NB that a run without a file may lack. */
+/* Fills in the job's terms, and the N and NB that a run without a file may lack. */
 static int complete_plan(agenda *a, const hpl_job *job)
 {
     hpl_plan *plan = &a->plan;
+    plan->offload = job->offload;
     const bool unsized = plan->n.count == 0;
     if (unsized)
         hpl_list_set_one(&plan->n, STAND_IN_N);
     if (plan->nb.count == 0)
-        hpl_plan_choose_nb(plan, job->all_on_host);
+        hpl_plan_choose_nb(plan, job);
     if (!unsized || a->dry_run)
         return HPL_OK;
     if (job->rank == 0)

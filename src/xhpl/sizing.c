@@ -16,17 +16,43 @@ static hpl_test set_n(hpl_plan *plan, const hpl_job *job, double n)
 {
     hpl_list_set_one(&plan->n, (int)fmax(floor(n / ROUND_N) * ROUND_N, ROUND_N));
     if (plan->nb_follows_n)
-        hpl_plan_choose_nb(plan, job->all_on_host);
+        hpl_plan_choose_nb(plan, job);
     return hpl_plan_test(plan, 0);
 }
 
 /* Asks for more than any machine has, to learn what would fit. */
 static double memory_limit(hpl_plan *plan, const hpl_job *job)
 {
-    const hpl_test test = set_n(plan, job, HPL_N_MAX);
-    int64_t largest_n = HPL_N_MAX;
-    hpl_job_check_memory(job, &test.params, test.p, test.q, test.column_major, &largest_n);
-    return memory_share * (double)largest_n;
+    hpl_test test = set_n(plan, job, HPL_N_MAX);
+    hpl_room room = {.n = HPL_N_MAX};
+    hpl_job_check_memory(job, &test, &room);
+    return memory_share * (double)room.n;
+}
+
+/* The time of a test, in some unit. It grows faster than the work once columns must stream. */
+static double cost(const hpl_test *test, const hpl_job *job)
+{
+    const hpl_lu_params *params = &test->params;
+    if (job->all_on_host)
+        return hpl_lu_flops(params->n);
+    const hpl_footprint first =
+        hpl_lu_footprint(params, (hpl_place){test->p, test->q, 0, 0}, false);
+    const double host_part = first.matrix_host / (first.matrix_host + first.matrix_device);
+    return hpl_lu_flops(params->n) * hpl_offload_slowdown(&params->offload, params->nb, host_part);
+}
+
+/* The N that takes `factor` times as long as this test. */
+static double scale(hpl_plan *plan, const hpl_job *job, const hpl_test *test, double factor)
+{
+    const double allowed = factor * cost(test, job);
+    double n = (double)test->params.n * cbrt(factor);
+    while (n > (double)test->params.n) {
+        const hpl_test larger = set_n(plan, job, n);
+        if (cost(&larger, job) <= allowed)
+            break;
+        n *= 0.99;
+    }
+    return n;
 }
 
 static int time_solve(const hpl_test *test, const hpl_job *job, const hpl_grid *grid,
@@ -60,10 +86,17 @@ int xhpl_size_problem(hpl_plan *plan, const hpl_job *job, double seconds)
         const hpl_test test = set_n(plan, job, n);
         double taken;
         err = time_solve(&test, job, &grid, &taken);
+        /* Noise only ever slows a trial, so one that would decide is run twice. */
+        if (!err && taken >= trial_share * seconds) {
+            const double first = taken;
+            err = time_solve(&test, job, &grid, &taken);
+            taken = fmin(first, taken);
+        }
         trusted = taken >= trial_share * seconds;
-        const double to_goal = cbrt(seconds / taken);
-        const double to_trial = fmin(fmax(to_goal * cbrt(1.5 * trial_share), 1.2), 2);
-        n = (double)test.params.n * (trusted ? to_goal : to_trial);
+        const double to_trial = fmin(fmax(1.5 * trial_share * seconds / taken, 1.7), 8);
+        n = scale(plan, job, &test, trusted ? seconds / taken : to_trial);
+        if (!trusted)
+            n = fmax(n, (double)test.params.n + ROUND_N);
     }
     hpl_grid_destroy(&grid);
     set_n(plan, job, fmin(n, limit));

@@ -24,7 +24,7 @@ static void skip(hpl_outcome *outcome, const char *lead)
 static hpl_outcome outcome_for(hpl_test test)
 {
     const time_t now = time(NULL);
-    return (hpl_outcome){.test = test, .started = now, .ended = now, .largest_n = -1};
+    return (hpl_outcome){.test = test, .started = now, .ended = now, .room = {-1, -1}};
 }
 
 static void check(const sweep *s, const double *x, hpl_outcome *outcome)
@@ -36,6 +36,15 @@ static void check(const sweep *s, const double *x, hpl_outcome *outcome)
         skip(outcome, "The solution could not be checked: ");
     else
         outcome->verdict = outcome->norms.residual < s->plan->threshold ? HPL_PASSED : HPL_FAILED;
+}
+
+static void add_up_memory(const sweep *s, hpl_outcome *outcome)
+{
+    const hpl_footprint own =
+        hpl_lu_footprint(&outcome->test.params, s->grid.place, s->job->on_host);
+    MPI_Allreduce(&own.matrix_host, &outcome->matrix_host, 1, MPI_DOUBLE, MPI_SUM, s->grid.all);
+    MPI_Allreduce(&own.matrix_device, &outcome->matrix_device, 1, MPI_DOUBLE, MPI_SUM, s->grid.all);
+    MPI_Allreduce(&own.device, &outcome->most_device, 1, MPI_DOUBLE, MPI_MAX, s->grid.all);
 }
 
 /* Returns when this rank's clock started. */
@@ -51,6 +60,8 @@ static double solve(const sweep *s, hpl_recorder *recorder, hpl_outcome *outcome
     const int err = hpl_lu_solve(lu, (hpl_lu_observer){.recorder = recorder}, &result);
     outcome->ended = time(NULL);
     outcome->seconds = result.seconds;
+    outcome->cpu_share = result.cpu_share;
+    add_up_memory(s, outcome);
     if (err)
         skip(outcome, "The solve stopped: ");
     else
@@ -60,23 +71,36 @@ static double solve(const sweep *s, hpl_recorder *recorder, hpl_outcome *outcome
 }
 
 /* The shape is one that suits the device, whatever the test's: measured at a poor NB, DGEMM would
- * be slow and the share would flatter. Short tests in a row share one measurement. */
-static void measure_gemm(sweep *s, double test_seconds)
+ * be slow and the share would flatter. NaN for want of memory. */
+static double gemm_rate(hpl_engine engine, hpl_device *device, hpl_shape shape, double seconds)
 {
-    s->solved_since_gemm += test_seconds;
-    if (s->solved_since_gemm < 1)
+    engine.device = device;
+    const double rate = hpl_measure_gemm(engine, shape, seconds);
+    return rate > 0 ? rate : NAN;
+}
+
+/* A CPU that shares a GPU's work counts too. Short tests in a row share one measurement. */
+static void measure_gemm(sweep *s, const hpl_outcome *outcome)
+{
+    const hpl_job *job = s->job;
+    const hpl_offload *offload = &outcome->test.params.offload;
+    const bool with_cpus = hpl_offload_uses_cpu(offload) && outcome->cpu_share > 0;
+    s->solved_since_gemm += outcome->seconds;
+    if (s->solved_since_gemm < 1 && with_cpus == s->profile.gemm_with_cpus)
         return;
     s->solved_since_gemm = 0;
 
-    const hpl_job *job = s->job;
-    const hpl_shape shape = hpl_measure_shape(job->engine.device, &job->offload);
-    const double seconds = fmin(fmax(test_seconds / 2, 0.5), 10);
+    const hpl_engine engine = job->engine;
+    const hpl_shape shape = hpl_measure_shape(engine.device, offload);
+    const double seconds = fmin(fmax(outcome->seconds / 2, 0.5), 10);
     MPI_Barrier(s->grid.all);
-    const double own = hpl_measure_gemm(job->engine, shape, seconds);
-    s->profile.gemm_rate = own > 0 ? own : NAN;
+    double rate = gemm_rate(engine, engine.device, shape, seconds);
+    if (with_cpus && !job->on_host)
+        rate += gemm_rate(engine, engine.cpu, hpl_measure_shape(engine.cpu, offload), seconds);
     s->profile.gemm_order = shape.m;
     s->profile.gemm_depth = shape.k;
-    MPI_Allreduce(MPI_IN_PLACE, &s->profile.gemm_rate, 1, MPI_DOUBLE, MPI_SUM, s->grid.all);
+    s->profile.gemm_with_cpus = with_cpus;
+    MPI_Allreduce(&rate, &s->profile.gemm_rate, 1, MPI_DOUBLE, MPI_SUM, s->grid.all);
 }
 
 static void take_profile(sweep *s, const hpl_timeline *timeline, hpl_outcome *outcome)
@@ -89,7 +113,7 @@ static void take_profile(sweep *s, const hpl_timeline *timeline, hpl_outcome *ou
         return;
     }
     hpl_profile_average(&s->profile, s->grid.all);
-    measure_gemm(s, outcome->seconds);
+    measure_gemm(s, outcome);
     outcome->profile = &s->profile;
 }
 
@@ -117,13 +141,13 @@ static int run_test(sweep *s, hpl_test test)
     return err;
 }
 
-static int skip_batch(const sweep *s, int first, int64_t largest_n)
+static int skip_batch(const sweep *s, int first, hpl_room room)
 {
     int err = HPL_OK;
     for (int i = 0; i < hpl_plan_batch(s->plan) && !err; i++) {
         hpl_outcome outcome = outcome_for(hpl_plan_test(s->plan, first + i));
         skip(&outcome, "Memory allocation failed: ");
-        outcome.largest_n = largest_n;
+        outcome.room = room;
         err = hpl_report_test(s->report, &outcome);
     }
     return err;
@@ -134,15 +158,18 @@ static int skip_batch(const sweep *s, int first, int64_t largest_n)
 static int run_batch(sweep *s, int first)
 {
     const hpl_job *job = s->job;
-    const hpl_test test = hpl_plan_test(s->plan, first);
-    int64_t largest_n = -1;
+    hpl_test test = hpl_plan_test(s->plan, first);
+    hpl_room room;
     int err = HPL_OK;
-    if (hpl_job_check_memory(job, &test.params, test.p, test.q, test.column_major, &largest_n)) {
+    if (hpl_job_check_memory(job, &test, &room)) {
         if (job->rank == 0)
-            err = skip_batch(s, first, largest_n);
+            err = skip_batch(s, first, room);
     } else if (s->grid.member) {
-        for (int i = 0; i < hpl_plan_batch(s->plan) && !err; i++)
-            err = run_test(s, hpl_plan_test(s->plan, first + i));
+        for (int i = 0; i < hpl_plan_batch(s->plan) && !err; i++) {
+            hpl_test next = hpl_plan_test(s->plan, first + i);
+            next.params.offload = test.params.offload;
+            err = run_test(s, next);
+        }
     }
     if (test.p * test.q < job->size)
         hpl_job_rest(job);

@@ -106,4 +106,23 @@ example() {
 }
 check "the example reads without a warning, and make provides bin/HPL.dat" example
 
+bad_offload() {
+    local value
+    for value in 40 0G -1G 1e3M 0x1G 4GG G 1.2.3M 9999999T; do
+        expect 1 xhpl -N 8 --gpu-memory "$value" && has 'size with its unit' err || return
+    done
+    for value in 1.01 -0.1 30% nan 0,5 .; do
+        HPL_CPU_SHARE=$value expect 1 xhpl -N 8 && has 'HPL_CPU_SHARE .*from 0 to 1' err || return
+    done
+}
+check "a bad --gpu-memory or --cpu-share is refused" bad_offload
+
+offload_without_gpu() {
+    expect 0 xhpl -N 300 --device cpu --gpu-memory 1K --cpu-share .5 --gpu-aware-mpi on \
+        --interleave --json json && has PASSED && lacks '^(Offload|Matrix|Warning)' &&
+        same "$(jq -c '.offload | [.matrix_host_bytes, .gpu_bytes_limit, .cpu_share]' json)" \
+            "[722400,null,1]"
+}
+check "without a GPU those options change nothing" offload_without_gpu
+
 finish

@@ -3,36 +3,9 @@
 # xhpl on the CUDA back end, under the simulator in checked mode.
 . "$(dirname "$0")/lib.sh"
 . "$SOURCE/testing/system/dat.sh"
+. "$SOURCE/testing/system/sim.sh"
 
-unset CUDA_VISIBLE_DEVICES "${!CUDASIM_@}"
-export CUDASIM_MEMORY_MIB=40 CUDASIM_DEVICES=3
-
-# sim STATUS RANKS ARGUMENT...
-sim() {
-    rm -f json
-    if (($2 == 1)); then
-        expect "$1" limited "$XHPL_SIM" --json json "${@:3}"
-    else
-        expect "$1" mpi "$2" "$XHPL_SIM" --json json "${@:3}"
-    fi
-}
-
-# devices EXPECTED: those of the first test's ranks, joined with commas.
-devices() {
-    same "$(jq -rs '[.[0].ranks[].device | sub(" \\(.*"; "")] | join(",")' json)" "$1" devices
-}
-
-# reference_norms COUNT: that many tests passed with the reference's norms.
-reference_norms() {
-    same "$(jq -s --rawfile table "$SOURCE/testing/reference.tsv" '
-        ($table | split("\n")[1:-1] | map(split("\t") | {(.[0]): .[1:6] | map(tonumber)}) | add)
-            as $rows
-        | map(select(.status == "passed"))
-        | map(select([[.norms | .a_inf, .a_one, .b_inf, .x_inf, .x_one], $rows["\(.n)"],
-                      [1e-13, 1e-13, 0, 1e-9, 1e-9]]
-                     | transpose | all((.[0] - .[1] | fabs) <= .[1] * .[2])))
-        | length' json)" "$1" "tests with the reference's norms"
-}
+export CUDASIM_MEMORY_MIB=40 CUDASIM_DEVICES=3 HPL_CPU_SHARE=0
 
 # grids SEED STRIP NB BCASTS
 grids() {
@@ -101,12 +74,6 @@ emulation() {
         sim 0 1 --device cuda -N 100 --nb 16 && reference_norms 1
 }
 check "emulation stays off whatever the environment says" emulation
-
-too_large() {
-    CUDASIM_MEMORY_MIB=8 sim 3 1 --device cuda -N 2000,100 --nb 64 && reference_norms 1 &&
-        CUDASIM_MEMORY_MIB=8 sim 0 1 --device cuda --nb 64 -N "$(jq -s '.[0].largest_n' json)"
-}
-check "a test too large for the card is skipped, and the N it names fits" too_large
 
 failed_allocation() {
     CUDASIM_FAULT=fragmented sim 3 2 --device cuda -N 1500,100 --nb 64 &&

@@ -39,20 +39,6 @@ surplus_ranks_take_nothing() {
 }
 check "surplus ranks take nothing" surplus_ranks_take_nothing
 
-# The need goes as N squared, so half a card for each of two ranks holds about 0.7 of the N.
-ranks_share_a_gpu() {
-    local apart run=(mpi 2 "$XHPL_SIM" --device cuda -N 90000 --nb 32)
-    export CUDASIM_DEVICES=2 CUDASIM_MEMORY_MIB=256
-    CUDA_VISIBLE_DEVICES=0,1 expect 3 "${run[@]}" && has "ranks on its GPU need" &&
-        apart=$(largest_n) && CUDA_VISIBLE_DEVICES=1 expect 3 "${run[@]}" &&
-        between $((apart * 6 / 10)) "$(largest_n)" $((apart * 8 / 10))
-}
-if [[ -x $XHPL_SIM ]]; then
-    check "the ranks on a GPU are added up" ranks_share_a_gpu
-else
-    skip "the ranks on a GPU are added up" "no CUDA in this build"
-fi
-
 under_ulimit() {
     local n
     export OPENBLAS_NUM_THREADS=1

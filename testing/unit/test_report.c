@@ -45,7 +45,7 @@ static hpl_outcome failure(double residual)
         .verdict = HPL_FAILED,
         .seconds = 100.004,
         .norms = {.a_inf = 7.5, .x_inf = INFINITY, .residual = residual},
-        .largest_n = -1,
+        .room = {-1, -1},
     };
 }
 

@@ -99,5 +99,6 @@ void hpl_cuda_span_end(hpl_cuda *cuda, hpl_queue queue, hpl_phase phase);
 void hpl_cuda_spans_flush(hpl_cuda *cuda);
 void hpl_cuda_timeline_destroy(hpl_cuda_timeline *timeline);
 
-/* warm_up.c: runs every operation, and sets the device's rates and piece_flops. */
-int hpl_cuda_warm_up(hpl_cuda *cuda);
+/* warm_up.c: runs every operation, and sets the device's rates and piece_flops. `cap` is the
+ * hpl_gpu's. */
+int hpl_cuda_warm_up(hpl_cuda *cuda, size_t cap);

@@ -2,6 +2,7 @@
 /* The CUDA back end. A build without CUDA has these functions too, and they say so. */
 #pragma once
 
+#include "base/arith.h"
 #include "device/device.h"
 
 /* Lists the GPUs that this process may see, up to `capacity`. With none it fails, and hpl_error()
@@ -14,3 +15,18 @@ int hpl_cuda_open(hpl_device **device, const hpl_gpu *gpu);
 
 /* "CUDA runtime 13.0, driver 13.0, cuBLAS 13.1.0", as far as known; "" in a build without CUDA. */
 const char *hpl_cuda_versions(void);
+
+/* The bytes of cuBLAS workspace that each queue of an open GPU holds. cuBLAS asks for 32 MiB on the
+ * large cards, and 4 MiB on the others. */
+static inline size_t hpl_cuda_workspace(const hpl_gpu *gpu)
+{
+    const size_t usable = gpu->cap && gpu->cap < gpu->memory ? gpu->cap : gpu->memory;
+    return (size_t)hpl_clamp((int64_t)usable / 1024, 256, 32 << 20);
+}
+
+/* The bytes to leave free on a card of that size: for kernels that cuBLAS loads on first use, and
+ * for the rounding of buffers. */
+static inline size_t hpl_cuda_reserve(size_t memory)
+{
+    return (size_t)hpl_min((int64_t)memory / 16, 512 << 20);
+}

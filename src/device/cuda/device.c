@@ -85,14 +85,13 @@ static void drain(hpl_device *device)
     hpl_cuda_spans_flush(cuda);
 }
 
-/* The reserve is for kernels that cuBLAS loads on first use, and for the rounding of buffers. */
 static size_t free_memory(hpl_device *device)
 {
     (void)device;
     size_t free_bytes = 0;
     size_t total = 0;
     hpl_cuda_check(cudaMemGetInfo(&free_bytes, &total), "asking for free memory");
-    const int64_t reserve = hpl_min((int64_t)total / 16, 512L * MIB);
+    const int64_t reserve = (int64_t)hpl_cuda_reserve(total);
     return (size_t)hpl_max((int64_t)free_bytes - reserve, 0);
 }
 
@@ -183,12 +182,10 @@ static int queues_create(hpl_cuda *cuda, const hpl_gpu *gpu)
     int most = 0;
     int status = hpl_cuda_status(cudaDeviceGetStreamPriorityRange(&least, &most),
                                  "asking for stream priorities");
-    /* cuBLAS asks for 32 MiB on the large cards, and 4 MiB on the others. */
-    const size_t workspace_bytes = (size_t)hpl_min((int64_t)gpu->memory / 1024, 32L * MIB);
     for (int i = 0; i < HPL_QUEUES && !status; i++) {
         const int priority =
             i == HPL_QUEUE_BULK ? least : (int)hpl_max(hpl_min(most + i, least - 1), most);
-        status = queue_create(&cuda->queues[i], priority, workspace_bytes);
+        status = queue_create(&cuda->queues[i], priority, hpl_cuda_workspace(gpu));
     }
     return status;
 }
@@ -207,7 +204,7 @@ static int start(hpl_cuda *cuda, const hpl_gpu *gpu)
                             "counting multiprocessors");
     if (!status)
         status = queues_create(cuda, gpu);
-    return status ? status : hpl_cuda_warm_up(cuda);
+    return status ? status : hpl_cuda_warm_up(cuda, gpu->cap);
 }
 
 int hpl_cuda_open(hpl_device **device, const hpl_gpu *gpu)

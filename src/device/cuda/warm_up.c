@@ -219,12 +219,12 @@ static int read_forced_piece(double *seconds)
     return HPL_OK;
 }
 
-static int allocate(bench *b)
+static int allocate(bench *b, size_t cap)
 {
     const hpl_device_ops *ops = b->device->ops;
     const size_t budget = ops->free_memory(b->device) / MEMORY_SHARE;
     int64_t n = MAX_ORDER;
-    while (n > MIN_ORDER && bytes_for(n) > budget)
+    while (n > MIN_ORDER && (bytes_for(n) > budget || (cap && bytes_for(n) > cap / 2)))
         n /= 2;
     const size_t pinned_bytes = (size_t)hpl_min((int64_t)bytes_for(n), MAX_PINNED_BYTES);
     const int status = ops->buffer_create(b->device, HPL_MEMORY_DEVICE, bytes_for(n), &b->memory);
@@ -232,13 +232,13 @@ static int allocate(bench *b)
                   : ops->buffer_create(b->device, HPL_MEMORY_PINNED, pinned_bytes, &b->pinned);
 }
 
-int hpl_cuda_warm_up(hpl_cuda *cuda)
+int hpl_cuda_warm_up(hpl_cuda *cuda, size_t cap)
 {
     bench b = {.cuda = cuda, .device = &cuda->device};
     double forced_s = 0;
     int status = read_forced_piece(&forced_s);
     if (!status)
-        status = allocate(&b);
+        status = allocate(&b, cap);
     if (!status) {
         cuda->piece_flops = INFINITY;
         const double product_s = measure_gemm(&b);

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The terms on which a job uses its GPUs, which all of its ranks must agree on. */
+#include "job/node.h"
+
+#include "base/arith.h"
+#include "base/error.h"
+#include "job/gpu_aware.h"
+#include "lu/measure.h"
+
+#include <math.h>
+
+/* An update that keeps every thread busy for some milliseconds. */
+enum { ORDER_PER_THREAD = 768, DEPTH = 256 };
+static const double measuring_s = 0.03;
+
+static int agree_on_mpi(hpl_job *job, hpl_gpu_aware_choice choice)
+{
+    bool able = job->on_host || (choice != HPL_GPU_AWARE_OFF && hpl_mpi_takes_device_memory());
+    int status = HPL_OK;
+    if (choice == HPL_GPU_AWARE_ON && !able && HPL_MPI_CAN_BE_ASKED)
+        status = hpl_fail(HPL_NO_RESOURCE, "--gpu-aware-mpi is on, but the MPI library says that "
+                                           "it cannot take CUDA memory");
+    MPI_Allreduce(MPI_IN_PLACE, &able, 1, MPI_C_BOOL, MPI_LAND, job->comm);
+    job->offload.gpu_aware_mpi = able || choice == HPL_GPU_AWARE_ON;
+    return hpl_agree(job->comm, status);
+}
+
+static double measure_cpu(hpl_engine engine)
+{
+    const int64_t order = llround(ORDER_PER_THREAD * sqrt(hpl_team_size(engine.team)));
+    engine.device = engine.cpu;
+    return hpl_measure_gemm(engine, (hpl_shape){order, order, DEPTH}, measuring_s);
+}
+
+/* The ranks measure at once, since in a solve they share the node too. */
+static void agree_on_rates(hpl_job *job)
+{
+    hpl_offload *offload = &job->offload;
+    double rates[] = {INFINITY, INFINITY, INFINITY};
+    double latency_s = 0;
+    if (!job->on_host) {
+        const hpl_device_rates own = job->engine.device->rates;
+        rates[0] = own.gemm_flops;
+        rates[1] = own.link_bytes;
+        rates[2] = offload->cpu_share == HPL_AUTO_SHARE ? measure_cpu(job->engine) : 0;
+        latency_s = own.latency_s;
+    }
+    MPI_Allreduce(MPI_IN_PLACE, rates, HPL_LENGTH(rates), MPI_DOUBLE, MPI_MIN, job->comm);
+    MPI_Allreduce(MPI_IN_PLACE, &latency_s, 1, MPI_DOUBLE, MPI_MAX, job->comm);
+    offload->gpu =
+        (hpl_device_rates){.gemm_flops = rates[0], .link_bytes = rates[1], .latency_s = latency_s};
+    offload->cpu_flops = rates[2];
+}
+
+int hpl_job_agree_on_terms(hpl_job *job, const hpl_job_options *options)
+{
+    if (job->all_on_host)
+        return HPL_OK;
+    int gpu_aware = (int)options->gpu_aware;
+    job->offload.cpu_share = options->cpu_share;
+    job->offload.device_bytes = job->node->device_bytes;
+    MPI_Bcast(&gpu_aware, 1, MPI_INT, 0, job->comm);
+    MPI_Bcast(&job->offload.cpu_share, 1, MPI_DOUBLE, 0, job->comm);
+
+    const int status = agree_on_mpi(job, (hpl_gpu_aware_choice)gpu_aware);
+    if (!status && !options->plan_only)
+        agree_on_rates(job);
+    return status;
+}
