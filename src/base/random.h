@@ -36,12 +36,10 @@ HPL_ANYWHERE uint64_t hpl_random_state(int64_t n, int64_t i, int64_t j)
     return hpl_random_next(hpl_random_jump((uint64_t)j * (uint64_t)n + (uint64_t)i + 1), seed);
 }
 
-/* Rounds twice, in the conversion and in the subtraction, as the standard matrix requires. The sum
- * of the halves equals (double)state, without that conversion's unpredictable branch. */
+/* Rounds twice, in the conversion and in the subtraction, as the standard matrix requires. */
 HPL_ANYWHERE double hpl_random_value(uint64_t state)
 {
-    const double rounded = (double)(uint32_t)(state >> 32) * 0x1p32 + (double)(uint32_t)state;
-    return 0.5 - rounded * 0x1p-64;
+    return 0.5 - (double)state * 0x1p-64;
 }
 
 /* Names a rectangle of a rank's share of [A|b] by its first local row and column. */

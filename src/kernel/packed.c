@@ -22,8 +22,9 @@ enum { MR = 6, VECTORS = 2, U_CACHED = 3 << 13 };
 enum {
     NR = VECTORS * LANES,
     DEEPEST = 512, /* the most of k that one pass takes */
-    TALLEST = 480,
-    ROWS_AHEAD = 4, /* of prefetching scattered rows */
+    TALLEST = 720,
+    PACKED_TOGETHER = 4, /* columns of L */
+    ROWS_AHEAD = 4,      /* of prefetching scattered rows */
 };
 
 static const micro_strides PACKED = {1, MR, NR, 8L * NR};
@@ -44,11 +45,11 @@ static hpl_tile largest(int64_t k)
 static void pack_l(int64_t m, int64_t k, const double *l, int64_t ld, double *packed)
 {
     const int64_t whole = m - m % MR;
-    for (int64_t first = 0; first < k; first += 4) {
-        const int64_t end = hpl_min(first + 4, k);
+    for (int64_t first = 0; first < k; first += PACKED_TOGETHER) {
+        const int64_t end = hpl_min(first + PACKED_TOGETHER, k);
         for (int64_t i = 0; i < whole; i += MR) {
             for (int64_t p = first; p < end; p++) {
-                __builtin_prefetch(l + (p + 4) * ld + i, 0, 2);
+                __builtin_prefetch(l + (p + PACKED_TOGETHER) * ld + i, 0, 2);
                 memcpy(packed + i * k + p * MR, l + p * ld + i, MR * sizeof(double));
             }
         }
@@ -58,25 +59,28 @@ static void pack_l(int64_t m, int64_t k, const double *l, int64_t ld, double *pa
             packed[whole * k + p * MR + i] = whole + i < m ? l[p * ld + whole + i] : 0;
 }
 
-static __attribute__((noinline)) void whole_block(int64_t k, const double *l, const double *u,
-                                                  double *c, int64_t ldc)
+/* c -= l u for one sliver of L and `count` of U, which lie `stride` apart. */
+static __attribute__((noinline)) void whole_blocks(int64_t count, int64_t k, const double *l,
+                                                   const double *u, int64_t stride, double *c,
+                                                   int64_t ldc)
 {
-    micro(MR, VECTORS, k, l, u, PACKED, c, ldc);
+    for (int64_t i = 0; i < count; i++)
+        micro(MR, VECTORS, k, l, u + i * stride, PACKED, c + i * NR, ldc);
 }
 
-/* c -= l u for one sliver of each, where c is m x n. */
-INLINE void block(int64_t m, int64_t n, int64_t k, const double *l, const double *u, double *c,
-                  int64_t ldc)
+/* The same where c is m x n, with m <= MR. */
+static void block_row(int64_t m, int64_t n, int64_t k, const double *l, const double *u,
+                      int64_t stride, double *c, int64_t ldc)
 {
-    if (m == MR && n == NR) {
-        whole_block(k, l, u, c, ldc);
-        return;
+    const int64_t whole = m == MR ? n / NR : 0;
+    whole_blocks(whole, k, l, u, stride, c, ldc);
+    for (int64_t at = whole * NR; at < n; at += NR) {
+        double negated[MR * NR] = {0};
+        whole_blocks(1, k, l, u + at / NR * stride, 0, negated, NR);
+        for (int64_t i = 0; i < m; i++)
+            for (int64_t j = 0; j < hpl_min(NR, n - at); j++)
+                c[i * ldc + at + j] += negated[i * NR + j];
     }
-    double negated[MR * NR] = {0};
-    whole_block(k, l, u, negated, NR);
-    for (int64_t i = 0; i < m; i++)
-        for (int64_t j = 0; j < n; j++)
-            c[i * ldc + j] += negated[i * NR + j];
 }
 
 static void multiply(const hpl_step *step, hpl_tile tile, bool again, double *work)
@@ -92,10 +96,9 @@ static void multiply(const hpl_step *step, hpl_tile tile, bool again, double *wo
         if (!again || !all_of_l_fits)
             pack_l(tile.m, deep, step->l21 + p * step->ld_l21 + tile.i, step->ld_l21, l);
         for (int64_t i = 0; i < tile.m; i += MR) {
-            double *c = step->c + (tile.i + i) * step->ld_c;
-            for (int64_t j = tile.j; j < tile.j + tile.n; j += NR)
-                block(hpl_min(MR, tile.m - i), hpl_min(NR, tile.j + tile.n - j), deep, l + i * deep,
-                      step->u + j * k + p * NR, c + j, step->ld_c);
+            block_row(hpl_min(MR, tile.m - i), tile.n, deep, l + i * deep,
+                      step->u + tile.j * k + p * NR, k * NR,
+                      step->c + (tile.i + i) * step->ld_c + tile.j, step->ld_c);
         }
     }
 }
@@ -166,7 +169,7 @@ static void solve(const hpl_step *step, int64_t j, int64_t n, double *work)
             const int64_t deep = hpl_min(DEEPEST, i - p);
             pack_l(m, deep, step->l11 + p * step->ld_l11 + i, step->ld_l11, work);
             for (int64_t at = 0; at < n; at += NR)
-                block(m, NR, deep, work, u + at * k + p * NR, u + at * k + i * NR, NR);
+                block_row(m, NR, deep, work, u + at * k + p * NR, 0, u + at * k + i * NR, NR);
         }
         pack_l(m, m, step->l11 + i * step->ld_l11 + i, step->ld_l11, work);
         for (int64_t at = 0; at < n; at += NR)

@@ -42,15 +42,18 @@ static void elements_are_the_references(void **state)
                     known[k].value);
 }
 
-static void halves_round_as_the_whole_does(void **state)
+/* A million elements hold a thousand ties of the conversion. */
+static void filling_rounds_as_the_definition_does(void **state)
 {
     (void)state;
-    uint64_t s = 1;
-    for (int i = 0; i < 1000000; i++) {
-        s = hpl_random_next(hpl_random_jump(1), s);
-        const uint64_t tie = (s & ~0x7ffULL) | 0x400;
-        assert_true(hpl_random_value(s) == 0.5 - (double)s * 0x1p-64);
-        assert_true(hpl_random_value(tie) == 0.5 - (double)tie * 0x1p-64);
+    enum { N = 1000 };
+    static double a[N * N];
+    const hpl_axis whole = {N, 1, 0};
+    hpl_random_fill((hpl_origin){N, whole, whole, 0, 0}, N, N, a, N);
+    uint64_t s = 100;
+    for (int i = 0; i < N * N; i++) {
+        s = 6364136223846793005ULL * s + 1;
+        assert_true(a[i % N * N + i / N] == 0.5 - (double)s * 0x1p-64);
     }
 }
 
@@ -90,7 +93,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(elements_are_the_references),
-        cmocka_unit_test(halves_round_as_the_whole_does),
+        cmocka_unit_test(filling_rounds_as_the_definition_does),
         cmocka_unit_test(a_rectangle_holds_its_global_elements),
         cmocka_unit_test(local_indices_count_what_is_owned),
     };
