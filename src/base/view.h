@@ -12,6 +12,7 @@ typedef struct {
     double *host; /* its address, or NULL if the host cannot read it */
     size_t bytes;
     double *remote; /* if `host` is NULL, its address for a GPU-aware MPI; may be NULL too */
+    bool pageable;  /* it was to be pinned, and could not be */
 } hpl_buffer;
 
 typedef enum {

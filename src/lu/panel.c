@@ -157,8 +157,11 @@ static void unpack_pivots(hpl_panel *panel)
 {
     if (!hpl_event_done(panel->device, panel->fetched))
         return;
-    for (int64_t i = 0; i < panel->width; i++)
-        panel->pivots[i] = (int64_t)*hpl_view_at(panel->head.host, 0, i);
+    for (int64_t i = 0; i < panel->width; i++) {
+        const double pivot = *hpl_view_at(panel->head.host, 0, i);
+        assert(pivot >= (double)(panel->first + i));
+        panel->pivots[i] = (int64_t)pivot;
+    }
     complete(panel, HPL_QUEUE_UPLOAD);
     download(panel, false);
     panel->state = HPL_PANEL_FORWARDING;

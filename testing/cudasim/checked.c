@@ -19,6 +19,11 @@ const sim_settings sim_engine_defaults = {
 
 static sim_clock known; /* to the host */
 
+const sim_clock *sim_known(void)
+{
+    return &known;
+}
+
 static uint64_t mix(uint64_t x)
 {
     x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
@@ -48,7 +53,7 @@ void sim_engine_queueing(sim_op *op)
         join(&op->clock, &op->after->clock);
     op->clock.of[op->stream->index]++;
     sim_shadow_note(op);
-    if (op->work.kind == SIM_UPLOAD || op->work.kind == SIM_DOWNLOAD)
+    if (op->work.kind == SIM_UPLOAD || op->work.kind == SIM_DOWNLOAD || op->work.kind == SIM_HOST)
         sim_pinned_lend(op);
 }
 
@@ -108,7 +113,7 @@ void sim_engine_finish(sim_op *op)
 void sim_engine_allocated(sim_block *block)
 {
     sim_shadow_create(block);
-    if (block->pinned)
+    if (block->host)
         sim_pinned_create(block);
 }
 
@@ -121,7 +126,7 @@ void sim_engine_freeing(sim_block *block)
         if (block->shadow->last_use.of[s] > known.of[s])
             sim_fail("race: the host frees %zu bytes that stream %d may still be using",
                      block->bytes, s);
-    if (block->pinned)
+    if (block->host)
         sim_pinned_destroy(block);
     sim_shadow_destroy(block);
 }

@@ -2,6 +2,8 @@
 /* Allocations, the regions inside them, and copies across the link. */
 #include "sim.h"
 
+#include "device/cuda/staging.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -13,49 +15,92 @@ enum {
 
 static sim_block *blocks;
 
-static int64_t bytes_in_use(bool pinned)
+static int64_t bytes_free(bool host)
 {
-    size_t bytes = 0;
+    int64_t bytes = host ? sim_config()->pinned_memory : sim_config()->memory;
     for (const sim_block *b = blocks; b; b = b->next)
-        if (b->pinned == pinned && (pinned || b->device == sim_current_device()))
-            bytes += b->bytes;
-    return (int64_t)bytes;
+        if (b->host == host && !b->pageable && (host || b->device == sim_current_device()))
+            bytes -= (int64_t)b->bytes;
+    return bytes;
 }
 
-static cudaError_t allocate(void **address, size_t bytes, bool pinned)
+static void add(sim_block block)
 {
-    const sim_settings *config = sim_config();
-    const int64_t room = (pinned ? config->pinned_memory : config->memory) - bytes_in_use(pinned);
-    if (bytes > (size_t)room || (config->fault == SIM_FRAGMENTED && bytes > (size_t)room / 8))
-        return sim_error(cudaErrorMemoryAllocation);
+    block.next = blocks;
+    block.device = sim_current_device();
+    blocks = sim_allocate(sizeof block);
+    *blocks = block;
+    sim_engine_allocated(blocks);
+}
 
-    sim_block *block = sim_allocate(sizeof *block);
-    *block = (sim_block){blocks, sim_map(bytes + GUARD_BYTES), bytes,
-                         pinned, sim_current_device(),         NULL};
-    blocks = block;
-    if (!pinned)
-        mprotect(block->address, bytes + GUARD_BYTES, PROT_NONE);
-    sim_engine_allocated(block);
-    *address = block->address;
+static void forget(sim_block *block)
+{
+    sim_engine_freeing(block);
+    sim_block **link = &blocks;
+    while (*link != block)
+        link = &(*link)->next;
+    *link = block->next;
+    free(block);
+}
+
+static cudaError_t allocate(void **address, size_t bytes, bool host)
+{
+    const size_t room = (size_t)bytes_free(host);
+    if (bytes > room || (sim_config()->fault == SIM_FRAGMENTED && bytes > room / 8))
+        return sim_error(cudaErrorMemoryAllocation);
+    *address = sim_map(bytes + GUARD_BYTES);
+    if (!host)
+        mprotect(*address, bytes + GUARD_BYTES, PROT_NONE);
+    add((sim_block){.address = *address, .bytes = bytes, .guard = GUARD_BYTES, .host = host});
     return cudaSuccess;
 }
 
-static cudaError_t release(void *address, bool pinned)
+static cudaError_t release(void *address, bool host)
 {
     if (!address)
         return cudaSuccess;
-    sim_block **link = &blocks;
-    while (*link && (*link)->address != address)
-        link = &(*link)->next;
-    sim_block *block = *link;
-    if (!block || block->pinned != pinned)
-        sim_fail("freeing what is no allocation of %s memory", pinned ? "pinned" : "device");
-    sim_engine_freeing(block);
-    *link = block->next;
-    munmap(block->address, block->bytes + GUARD_BYTES);
-    free(block);
+    sim_block *block = sim_block_at(address);
+    if (!block || block->address != address || block->host != host || !block->guard)
+        sim_fail("freeing what is no allocation of %s memory", host ? "pinned" : "device");
+    const size_t mapped = block->bytes + block->guard;
+    forget(block);
+    munmap(address, mapped);
     return cudaSuccess;
 }
+
+/* Memory that cannot be pinned is watched all the same, until it is unmapped. */
+cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned int flags)
+{
+    (void)flags;
+    if (sim_block_at(ptr))
+        sim_fail("registering memory twice");
+    const bool refused = size > (size_t)bytes_free(true);
+    add((sim_block){.address = ptr, .bytes = size, .host = true, .pageable = refused});
+    return refused ? sim_error(cudaErrorMemoryAllocation) : cudaSuccess;
+}
+
+cudaError_t cudaHostUnregister(void *ptr)
+{
+    sim_block *block = sim_block_at(ptr);
+    if (!block || block->address != ptr || block->guard || block->pageable)
+        sim_fail("unregistering what was not registered");
+    forget(block);
+    return cudaSuccess;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+int __real_munmap(void *address, size_t bytes);
+
+int __wrap_munmap(void *address, size_t bytes)
+{
+    sim_block *block = sim_block_at(address);
+    if (block && !block->pageable)
+        sim_fail("unmapping memory that CUDA still has");
+    if (block)
+        forget(block);
+    return __real_munmap(address, bytes);
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 cudaError_t cudaMalloc(void **devPtr, size_t size)
 {
@@ -81,14 +126,14 @@ cudaError_t cudaFreeHost(void *ptr)
 cudaError_t cudaMemGetInfo(size_t *free, size_t *total)
 {
     *total = (size_t)sim_config()->memory;
-    *free = *total - (size_t)bytes_in_use(false);
+    *free = (size_t)bytes_free(false);
     return cudaSuccess;
 }
 
 sim_block *sim_block_at(const void *address)
 {
     for (sim_block *b = blocks; b; b = b->next)
-        if ((uintptr_t)address - (uintptr_t)b->address < b->bytes + GUARD_BYTES)
+        if ((uintptr_t)address - (uintptr_t)b->address < b->bytes + b->guard)
             return b;
     return NULL;
 }
@@ -99,7 +144,7 @@ sim_region sim_region_at(const char *what, const void *address, int64_t length, 
     sim_block *block = sim_block_at(address);
     if (!block)
         sim_fail("%s is given pageable memory, or an address out of range", what);
-    if (!block->pinned)
+    if (!block->host)
         sim_require_device(block->device, "the memory");
     if ((uintptr_t)address % sizeof(double))
         sim_fail("%s is given a misaligned address", what);
@@ -118,7 +163,7 @@ sim_region sim_device_region(const char *what, const void *address, int64_t leng
                              int64_t stride)
 {
     const sim_region region = sim_region_at(what, address, length, lines, stride);
-    if (region.block->pinned)
+    if (region.block->host)
         sim_fail("%s is given host memory", what);
     return region;
 }
@@ -148,10 +193,12 @@ static void copy(void *to, size_t to_pitch, const void *from, size_t from_pitch,
         sim_region_at("a copy", to, doubles(width), (int64_t)height, doubles(to_pitch));
     if (kind != cudaMemcpyDefault)
         sim_fail("only cudaMemcpyDefault is simulated");
-    if (source.block->pinned == target.block->pinned)
+    if (source.block->pageable || target.block->pageable)
+        sim_fail("a copy is given pageable memory");
+    if (source.block->host == target.block->host)
         sim_fail("only copies between the host and a device are simulated");
 
-    const bool up = source.block->pinned;
+    const bool up = source.block->host;
     const sim_op op = {
         .name = up ? "an upload" : "a download",
         .work = {.kind = up ? SIM_UPLOAD : SIM_DOWNLOAD, .bytes = (int64_t)(width * height)},
@@ -175,5 +222,34 @@ cudaError_t cudaMemcpy2DAsync(void *dst, size_t dpitch, const void *src, size_t 
     if (width > dpitch || width > spitch || dpitch > MAX_PITCH || spitch > MAX_PITCH)
         sim_fail("a copy of width %zu is given the pitches %zu and %zu", width, dpitch, spitch);
     copy(dst, dpitch, src, spitch, width, height, kind, stream);
+    return cudaSuccess;
+}
+
+static void run_host_copy(const sim_op *op, double *const *data)
+{
+    hpl_host_copy *job = NULL;
+    memcpy((void *)&job, op->args, sizeof(void *));
+    job->from = data[0];
+    job->to = data[1];
+    hpl_host_copy_run(job);
+}
+
+/* Like a kernel, a host function is known by its address, and its accesses are declared here. */
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void *userData)
+{
+    if (fn != hpl_host_copy_run)
+        sim_fail("an unknown host function is launched");
+    const hpl_host_copy *job = userData;
+    const char *name = "a copy on the host";
+    const sim_op op = {
+        .name = name,
+        .work = {.kind = SIM_HOST, .bytes = 2 * job->rows * job->cols * (int64_t)sizeof(double)},
+        .operands = {sim_region_at(name, job->from, job->rows, job->cols, job->from_ld),
+                     sim_written(sim_region_at(name, job->to, job->rows, job->cols, job->to_ld))},
+        .run = run_host_copy,
+    };
+    if (!op.operands[0].block->host || !op.operands[1].block->host)
+        sim_fail("%s is given device memory", name);
+    sim_enqueue(stream, op, (const void *)&userData, sizeof userData);
     return cudaSuccess;
 }

@@ -6,6 +6,7 @@
 
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
+#include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -141,6 +142,42 @@ static void fresh_memory(void)
     printf("%f %f\n", host[0], host[1]);
 }
 
+/* Posts both ends of a message from a to b. */
+static void post(MPI_Request requests[2])
+{
+    MPI_Init(NULL, NULL);
+    MPI_Irecv(b, 2, MPI_DOUBLE, 0, 0, MPI_COMM_SELF, &requests[0]);
+    MPI_Isend(a, 2, MPI_DOUBLE, 0, 0, MPI_COMM_SELF, &requests[1]);
+}
+
+static void complete(MPI_Request requests[2])
+{
+    for (int done = 0; !done;)
+        MPI_Testall(2, requests, &done, MPI_STATUSES_IGNORE);
+}
+
+static void early_send(void)
+{
+    MPI_Request requests[2];
+    generate(first, a + 1, 1, 1, 1);
+    between();
+    post(requests);
+    complete(requests);
+    MPI_Finalize();
+}
+
+/* Here the cure is "test". */
+static void early_use(void)
+{
+    MPI_Request requests[2];
+    post(requests);
+    if (strcmp(order, "test") == 0)
+        complete(requests);
+    copy(first, host, b + 1, 1);
+    complete(requests);
+    MPI_Finalize();
+}
+
 static const struct {
     const char *name;
     void (*run)(void);
@@ -150,6 +187,7 @@ static const struct {
     {"unmoved-rows", unmoved_rows}, {"shared-workspace", shared_workspace},
     {"host-write", host_write},     {"host-read", host_read},
     {"early-free", early_free},     {"fresh-memory", fresh_memory},
+    {"early-send", early_send},     {"early-use", early_use},
 };
 
 static void bad_call(const char *name)

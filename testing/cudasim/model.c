@@ -12,13 +12,16 @@
 #include <string.h>
 
 typedef struct {
-    int n, nb, p, strip, depth, bcast, priority, panel_gflops;
+    int n, nb, p, strip, depth, bcast, priority, panel_gflops, gpu_gflops, use;
     bool no_header;
 } settings;
 
 #define AT(member) offsetof(settings, member)
 
 static const char *const priorities[] = {"at-once", "between-kernels", NULL};
+
+enum { GPU_ALONE, CPU_ALONE, AUTO };
+static const char *const uses[] = {"gpu", "cpu", "auto", NULL};
 
 static const hpl_option options[] = {
     {"N", HPL_OPTION_INT, AT(n), .least = 1, .most = 1 << 20, .help = "order of the matrix"},
@@ -33,6 +36,10 @@ static const hpl_option options[] = {
      .help = "when urgent work gets onto the card"},
     {"panel-gflops", HPL_OPTION_INT, AT(panel_gflops), .least = 1, .most = INT_MAX,
      .help = "the CPU's rate on a strip"},
+    {"gpu-gflops", HPL_OPTION_INT, AT(gpu_gflops), .least = 1, .most = INT_MAX,
+     .help = "the card's DGEMM rate"},
+    {"use", HPL_OPTION_CHOICE, AT(use), .choices = uses,
+     .help = "what does the update; auto is --cpu-share auto"},
     {"no-header", HPL_OPTION_FLAG, AT(no_header), .help = "print only the line of figures"},
 };
 
@@ -52,25 +59,30 @@ static void require(int status)
 
 static void print_header(void)
 {
-    printf("Modelled, not measured: H100s with DGEMM at %.1f Tflop/s, a CPU panel at %.0f Gflop/s "
-           "by formula\n%65s%s\n%-9s%-5s%7s %5s %-16s%8s %8s%6s%7s%7s%7s%7s%7s%7s\n",
-           PACED_DGEMM_FLOPS / 1e12, paced.panel_flops / 1e9, "", "% of the card's time", "",
-           "grid", "N", "NB", "priority", "seconds", "of DGEMM", "", "bulk", "urgent", "trsm",
-           "moves", "gaps", "idle");
+    printf(
+        "Modelled, not measured: a CPU with DGEMM at %.0f Tflop/s and a panel at %.0f Gflop/s by "
+        "formula\n%87s%s\n%-9s%-5s%7s %5s %-16s%8s %8s%9s %-5s%9s%7s%7s%7s%7s%7s%7s\n",
+        PACED_CPU_FLOPS / 1e12, paced.panel_flops / 1e9, "", "% of the card's time", "", "grid",
+        "N", "NB", "priority", "seconds", "of DGEMM", "GPU Tf/s", "use", "CPU share", "bulk",
+        "urgent", "trsm", "moves", "gaps", "idle");
 }
 
-/* Collective. */
-static void report(const settings *s, hpl_place place, double seconds)
+/* Collective. The rate is held against the summed DGEMM rates of whatever may do the update. */
+static void report(const settings *s, hpl_place place, hpl_lu_result result)
 {
     const double cards = place.p * place.q;
+    const double seconds = result.seconds;
+    const double dgemm_flops =
+        (s->use == CPU_ALONE ? 0 : paced.dgemm_flops) + (s->use == GPU_ALONE ? 0 : PACED_CPU_FLOPS);
     MPI_Allreduce(MPI_IN_PLACE, paced.busy, PACED_USES, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     if (place.row > 0 || place.col > 0)
         return;
     if (!s->no_header)
         print_header();
-    printf("modelled %dx%d  %7d %5d %-16s%8.3f %7.1f%%%6s", place.p, place.q, s->n, s->nb,
-           priorities[s->priority], seconds,
-           100 * hpl_lu_flops(s->n) / seconds / (cards * PACED_DGEMM_FLOPS), "");
+    printf("modelled %dx%d  %7d %5d %-16s%8.3f %7.1f%%%9.1f %-5s%9.2f", place.p, place.q, s->n,
+           s->nb, priorities[s->priority], seconds,
+           100 * hpl_lu_flops(s->n) / seconds / (cards * dgemm_flops), paced.dgemm_flops / 1e12,
+           uses[s->use], result.cpu_share);
     double idle = 100;
     for (paced_use use = 0; use < PACED_USES; use++) {
         const double percent = 100 * paced.busy[use] / (cards * seconds);
@@ -80,15 +92,28 @@ static void report(const settings *s, hpl_place place, double seconds)
     printf("%7.1f\n", idle);
 }
 
-static double solve(const settings *s, const hpl_grid *grid)
+static hpl_offload offload_to(hpl_device *gpu, const settings *s)
 {
-    hpl_engine engine = {0};
+    return (hpl_offload){.device_bytes = (double)gpu->ops->free_memory(gpu),
+                         .cpu_share = s->use == AUTO ? HPL_AUTO_SHARE : 0,
+                         .gpu = gpu->rates,
+                         .cpu_flops = PACED_CPU_FLOPS};
+}
+
+static hpl_lu_result solve(settings *s, const hpl_grid *grid)
+{
+    hpl_engine engine = {.cpu = paced_cpu_open()};
+    hpl_device *card = NULL;
     hpl_gpu gpu;
     int count = 0;
     require(hpl_team_create(&engine.team, (hpl_team_options){.threads = 1}));
     require(hpl_kernels_select(&engine.kernels, "blas"));
     require(hpl_cuda_list(&gpu, 1, &count));
-    require(hpl_cuda_open(&engine.device, &gpu));
+    require(hpl_cuda_open(&card, &gpu));
+    engine.device = s->use == CPU_ALONE ? engine.cpu : card;
+    const hpl_offload offload = s->use == CPU_ALONE ? (hpl_offload){0} : offload_to(card, s);
+    if (s->nb == 0)
+        s->nb = (int)(s->use == CPU_ALONE ? hpl_lu_default_nb(s->n, true) : hpl_offload_default_nb(&offload, s->n, grid->place.p, grid->place.q));
 
     const hpl_lu_params params = {.n = s->n,
                                   .nb = s->nb,
@@ -98,7 +123,8 @@ static double solve(const settings *s, const hpl_grid *grid)
                                   .ndiv = 2,
                                   .bcast = s->bcast,
                                   .depth = s->depth,
-                                  .strip = s->strip};
+                                  .strip = s->strip,
+                                  .offload = offload};
     hpl_lu *lu = NULL;
     hpl_lu_result result;
     require(hpl_lu_create(&lu, &params, grid, engine));
@@ -106,20 +132,25 @@ static double solve(const settings *s, const hpl_grid *grid)
     require(hpl_lu_solve(lu, (hpl_lu_observer){0}, &result));
 
     hpl_lu_destroy(lu);
-    hpl_device_close(engine.device);
+    hpl_device_close(card);
+    hpl_device_close(engine.cpu);
     hpl_team_destroy(engine.team);
-    return result.seconds;
+    return result;
 }
 
 int main(int argc, char **argv)
 {
-    settings s = {
-        .n = 92160, .p = 1, .depth = 1, .bcast = 1, .panel_gflops = PACED_PANEL_FLOPS / 1e9};
+    settings s = {.gpu_gflops = PACED_DGEMM_FLOPS / 1e9,
+                  .n = 92160,
+                  .p = 1,
+                  .depth = 1,
+                  .bcast = 1,
+                  .panel_gflops = PACED_PANEL_FLOPS / 1e9};
     const char *operand = NULL;
     hpl_options_answer(&program, argc, argv);
     require(hpl_options_parse(&program, argc, argv, &s, &operand));
-    s.nb = s.nb ? s.nb : (int)hpl_lu_default_nb(s.n, false);
     paced.between_kernels = s.priority == 1;
+    paced.dgemm_flops = 1e9 * s.gpu_gflops;
     paced.panel_flops = 1e9 * s.panel_gflops;
 
     int ranks = 0;
@@ -130,7 +161,8 @@ int main(int argc, char **argv)
     paced_network_open();
     hpl_grid grid;
     hpl_grid_create(&grid, MPI_COMM_WORLD, s.p, ranks / s.p, false);
-    report(&s, grid.place, solve(&s, &grid));
+    const hpl_lu_result result = solve(&s, &grid);
+    report(&s, grid.place, result);
     hpl_grid_destroy(&grid);
     paced_network_close();
     MPI_Finalize();

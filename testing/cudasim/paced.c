@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The engine that computes nothing and charges time: one compute engine that runs a kernel at a
- * time, most urgent first, and a copy engine each way that serves in order of readiness. */
+ * time, most urgent first, and a copy engine each way that serves in order of readiness. The
+ * host's cores serve the CPU back end, most urgent first, whenever the panel leaves them free. */
 #include "paced.h"
 
 #include "base/arith.h"
@@ -21,9 +22,9 @@ const sim_settings sim_engine_defaults = {
     .pinned_memory = 1L << 40,
 };
 
-paced_state paced = {.panel_flops = PACED_PANEL_FLOPS};
+paced_state paced = {.dgemm_flops = PACED_DGEMM_FLOPS, .panel_flops = PACED_PANEL_FLOPS};
 
-typedef enum { COMPUTE, UP, DOWN, ENGINES } engine;
+typedef enum { COMPUTE, UP, DOWN, CORES, ENGINES } engine;
 
 /* A stream's first operation, once it is ready. */
 typedef struct {
@@ -37,12 +38,14 @@ static head *running[ENGINES];
 
 static engine engine_of(const sim_op *op)
 {
+    if (op->work.kind == SIM_HOST)
+        return CORES;
     return op->work.kind == SIM_UPLOAD ? UP : op->work.kind == SIM_DOWNLOAD ? DOWN : COMPUTE;
 }
 
 static double dgemm_flops(int64_t k)
 {
-    return PACED_DGEMM_FLOPS * (1 + PACED_DGEMM_HALF_K / 1024) /
+    return paced.dgemm_flops * (1 + PACED_DGEMM_HALF_K / 1024) /
            (1 + PACED_DGEMM_HALF_K / (double)k);
 }
 
@@ -67,6 +70,9 @@ static paced_use use_of(const sim_op *op)
 
 static double charge(const sim_op *op)
 {
+    if (engine_of(op) == CORES)
+        return 2.0 * (double)(op->work.m * op->work.n * op->work.k) / PACED_CPU_FLOPS +
+               (double)op->work.bytes / PACED_CPU_MEMORY_BYTES;
     if (engine_of(op) != COMPUTE)
         return PACED_LAUNCH_S + (double)op->work.bytes / PACED_LINK_BYTES;
     const double seconds = kernel_s(op->work);
@@ -101,7 +107,8 @@ static void find_heads(void)
 
 static bool goes_before(const head *a, const head *b)
 {
-    if (engine_of(a->op) == COMPUTE && a->op->stream->priority != b->op->stream->priority)
+    const engine e = engine_of(a->op);
+    if ((e == COMPUTE || e == CORES) && a->op->stream->priority != b->op->stream->priority)
         return a->op->stream->priority < b->op->stream->priority;
     return a->since < b->since;
 }
@@ -110,12 +117,14 @@ static void dispatch(void)
 {
     find_heads();
     for (engine e = 0; e < ENGINES; e++) {
-        if (running[e] && (e != COMPUTE || paced.between_kernels))
+        if (running[e] && e != CORES && (e != COMPUTE || paced.between_kernels))
             continue;
         for (head *h = heads; h < heads + SIM_MAX_STREAMS; h++)
             if (h->op && engine_of(h->op) == e && (!running[e] || goes_before(h, running[e])))
                 running[e] = h;
     }
+    if (paced.factoring)
+        running[CORES] = NULL;
 }
 
 double paced_next_end(void)

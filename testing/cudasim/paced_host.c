@@ -6,8 +6,17 @@
 #include "lu/strip.h"
 
 #include <math.h>
+#include <sys/mman.h>
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+void *__real_mmap(void *address, size_t bytes, int protection, int flags, int file, off_t offset);
+
+/* Hardly any of the matrix is touched, so it may be larger than this host's memory. */
+void *__wrap_mmap(void *address, size_t bytes, int protection, int flags, int file, off_t offset)
+{
+    return __real_mmap(address, bytes, protection, flags | MAP_NORESERVE, file, offset);
+}
 
 double __wrap_hpl_now(void)
 {
@@ -57,6 +66,7 @@ void __wrap_hpl_strip_factor(hpl_strip_solver *solver, const hpl_strip *strip)
 {
     const int64_t width = strip->a.cols;
     const double column_flops = (double)((strip->a.rows - strip->own_row) * width);
+    paced.factoring = true;
     paced_run_until(paced.now + PACED_ROUND_TRIP_S);
     for (int64_t j = 0; j < width; j++) {
         paced_run_until(paced.now + column_flops / paced.panel_flops + PACED_PIVOT_S);
@@ -67,6 +77,7 @@ void __wrap_hpl_strip_factor(hpl_strip_solver *solver, const hpl_strip *strip)
         if ((j + 1) % solver->params.nbmin == 0 && solver->poll.call)
             solver->poll.call(solver->poll.context);
     }
+    paced.factoring = false;
 }
 
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)

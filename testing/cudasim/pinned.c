@@ -81,12 +81,15 @@ static void give_back(const sim_block *block, int64_t e, bool download)
 
 static void for_each_element(const sim_op *copy, void (*visit)(const sim_block *, int64_t, bool))
 {
-    const bool download = copy->work.kind == SIM_DOWNLOAD;
-    const sim_region region = copy->operands[download];
-    sim_shadow_data(region);
-    for (int64_t i = 0; i < region.lines; i++)
-        for (int64_t e = 0; e < region.length; e++)
-            visit(region.block, region.first + i * region.stride + e, download);
+    for (int side = 0; side < 2; side++) {
+        const sim_region region = copy->operands[side];
+        if (!region.block->host)
+            continue;
+        sim_shadow_data(region);
+        for (int64_t i = 0; i < region.lines; i++)
+            for (int64_t e = 0; e < region.length; e++)
+                visit(region.block, region.first + i * region.stride + e, region.writes);
+    }
 }
 
 void sim_pinned_lend(sim_op *copy)

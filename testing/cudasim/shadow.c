@@ -77,7 +77,7 @@ double *sim_shadow_data(sim_region region)
 static _Noreturn void report(const sim_op *op, sim_region region, int64_t element, int stream,
                              uint32_t number, const char *did)
 {
-    const char *kind = region.block->pinned ? "pinned" : "device";
+    const char *kind = region.block->host ? "pinned" : "device";
     if (stream == op->stream->index)
         sim_fail("overlap: %s writes element %ld of %zu bytes of %s memory, which it also %s",
                  op->name, element, region.block->bytes, kind, did);
@@ -88,23 +88,43 @@ static _Noreturn void report(const sim_op *op, sim_region region, int64_t elemen
         region.block->bytes, kind, name_of(stream, number), stream, did);
 }
 
-static void check(const sim_op *op, sim_region region, int stream, const uint32_t *uses,
-                  const char *did)
+/* The first element that one of the stream's operations after number `ordered` has used, or -1. */
+static int64_t used_after(sim_region region, int stream, const uint32_t *uses, uint32_t ordered)
 {
-    const uint32_t ordered = op->clock.of[stream] - (stream == op->stream->index);
     if (!uses || region.block->shadow->last_use.of[stream] <= ordered)
-        return;
+        return -1;
     for (int64_t i = 0; i < region.lines; i++) {
         const int64_t first = region.first + i * region.stride;
         for (int64_t e = first; e < first + region.length; e++)
             if (uses[e] > ordered)
-                report(op, region, e, stream, uses[e], did);
+                return e;
     }
+    return -1;
+}
+
+static void check(const sim_op *op, sim_region region, int stream, const uint32_t *uses,
+                  const char *did)
+{
+    const uint32_t ordered = op->clock.of[stream] - (stream == op->stream->index);
+    const int64_t e = used_after(region, stream, uses, ordered);
+    if (e >= 0)
+        report(op, region, e, stream, uses[e], did);
+}
+
+void sim_shadow_check_message(sim_region buffer, const sim_clock *known)
+{
+    const struct sim_shadow *shadow = buffer.block->shadow;
+    for (int s = 0; s < SIM_MAX_STREAMS; s++)
+        if (used_after(buffer, s, shadow->written[s], known->of[s]) >= 0 ||
+            (buffer.writes && used_after(buffer, s, shadow->read[s], known->of[s]) >= 0))
+            sim_fail("race: MPI gets a buffer before the host knows that stream %d is done with it",
+                     s);
 }
 
 double *sim_engine_access(const sim_op *op, sim_region region)
 {
     struct sim_shadow *shadow = region.block->shadow;
+    sim_network_check(op, region);
     for (int s = 0; s < SIM_MAX_STREAMS; s++) {
         check(op, region, s, shadow->written[s], "writes");
         if (region.writes)

@@ -14,15 +14,23 @@ struct sim_shadow {
     struct sim_loan *loans; /* pinned.c's */
 };
 
+/* checked.c: the operations that the host knows to be done. */
+const sim_clock *sim_known(void);
+
+/* checked_network.c: fails if the access races with a message. */
+void sim_network_check(const sim_op *op, sim_region region);
+
 /* shadow.c */
 void sim_shadow_create(sim_block *block);
 void sim_shadow_destroy(sim_block *block);
 /* Keeps the operation's name, for the report of a race with it. */
 void sim_shadow_note(const sim_op *op);
+/* Fails if a buffer that MPI gets is in use by an operation that has run but is not `known`. */
+void sim_shadow_check_message(sim_region buffer, const sim_clock *known);
 /* Where the region's first element really is. */
 double *sim_shadow_data(sim_region region);
 
-/* pinned.c. Pinned memory is on loan to the device from the queueing of a copy until the host has
+/* pinned.c. Host memory is on loan to the device from the queueing of a copy until the host has
  * learnt of its end. */
 void sim_pinned_create(sim_block *block);
 void sim_pinned_destroy(sim_block *block);

@@ -38,6 +38,7 @@ typedef struct {
     int64_t memory, pinned_memory; /* bytes on each device, and on the host */
     uint64_t seed;
     sim_fault fault;
+    bool gpu_aware_mpi;
 } sim_settings;
 
 /* The engine's defaults, changed by the CUDASIM_ variables. */
@@ -61,7 +62,9 @@ typedef struct sim_block {
     struct sim_block *next;
     double *address; /* what the program was given; on a device, a fault to touch */
     size_t bytes;
-    bool pinned;
+    size_t guard; /* unused addresses after it; none if the program mapped it itself */
+    bool host;
+    bool pageable; /* the program tried to pin it, and failed */
     int device;
     struct sim_shadow *shadow; /* the checked engine's */
 } sim_block;
@@ -73,7 +76,7 @@ typedef struct {
     bool writes; /* and perhaps reads */
 } sim_region;
 
-/* NULL for pageable memory. */
+/* NULL for memory that CUDA has never been shown. */
 sim_block *sim_block_at(const void *address);
 /* These fail unless all of the region is in one allocation; the second, one of this device. */
 sim_region sim_region_at(const char *what, const void *address, int64_t length, int64_t lines,
@@ -96,6 +99,7 @@ typedef enum {
     SIM_SWEEP, /* a kernel that memory limits */
     SIM_GEMM,
     SIM_TRSM,
+    SIM_HOST, /* the work of the host's threads: m n k multiplications and additions, and bytes */
 } sim_kind;
 
 /* What an operation asks of the card. A solve has n right-hand sides of length k. */

@@ -77,11 +77,16 @@ check "emulation stays off whatever the environment says" emulation
 
 failed_allocation() {
     CUDASIM_FAULT=fragmented sim 3 2 --device cuda -N 1500,100 --nb 64 &&
-        has 'cannot allocate .* of device memory' && reference_norms 1 &&
-        CUDASIM_PINNED_MIB=3 sim 3 1 --device cuda -N 1000,100 --nb 300 &&
-        has 'cannot allocate .* of pinned memory' && reference_norms 1
+        has 'cannot allocate .* of device memory' && reference_norms 1
 }
 check "after an allocation fails the sweep goes on" failed_allocation
+
+unpinned() {
+    CUDASIM_PINNED_MIB=1 sim 0 1 --device cuda -N 1000,1500 --nb 300 && reference_norms 2 &&
+        has_lines 1 '^Warning: cannot pin .* staging buffers' err && has_lines 1 . err &&
+        CUDASIM_PINNED_MIB=0 sim 3 1 --device cuda -N 100 && has 'pinning a staging buffer' err
+}
+check "where pinning fails it goes on through staging buffers, and says so once" unpinned
 
 lost_card() {
     expect 3 mpi 1 "$XHPL_SIM" -N 100 : -np 1 env CUDASIM_FAULT=illegal-address "$XHPL_SIM" -N 100 &&

@@ -36,6 +36,21 @@ check "a stream's wait does not order the host" caught race host-write wait
 check "neighbouring columns do not conflict" expect 0 "$MISUSE" neighbours
 check "rows between moved ones do not conflict" expect 0 "$MISUSE" unmoved-rows
 
+# MPI takes a while to start, so these use one seed.
+# message STORY ORDER PATTERN CURE
+message() {
+    export CUDASIM_GPU_AWARE_MPI=1
+    expect 70 "$MISUSE" "$1" "$2" && has "^cudasim: race: $3" err && expect 0 "$MISUSE" "$1" "$4"
+}
+check "MPI gets a buffer that is incomplete" message early-send wait ".* that MPI sends" query
+check "or complete only by luck" message early-send luck "MPI gets a buffer before" synchronize
+check "the device reads what MPI has" message early-use none ".* MPI receives into" test
+
+plain_mpi() {
+    expect 70 "$MISUSE" early-send query && has '^cudasim: MPI is given device memory' err
+}
+check "an ordinary MPI takes no device memory" plain_mpi
+
 early_load() {
     expect 0 "$MISUSE" host-read luck && has '^nan$' &&
         expect 0 "$MISUSE" host-read query && has '^-0.000052$'

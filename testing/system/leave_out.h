@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Included before each of the solver's files, this lets LEAVE_OUT=FILE:LINE switch off the wait on
- * that line, as if it had been forgotten. */
+/* Included before each of the solver's files, and the back end's device.c, this lets
+ * LEAVE_OUT=FILE:LINE switch off the wait on that line, as if it had been forgotten. */
 #pragma once
 
 #include "lu/state.h"
 
+#include <cuda_runtime_api.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,3 +22,8 @@ static inline bool left_out(const char *path, int line)
 #define hpl_queue_wait(...) (left_out(__FILE__, __LINE__) ? (void)0 : hpl_queue_wait(__VA_ARGS__))
 #define hpl_lu_wait_for_urgent(...)                                                                \
     (left_out(__FILE__, __LINE__) ? (void)0 : hpl_lu_wait_for_urgent(__VA_ARGS__))
+
+#define UNLESS_LEFT_OUT(call) (left_out(__FILE__, __LINE__) ? cudaSuccess : (call))
+#define cudaEventQuery(...) UNLESS_LEFT_OUT(cudaEventQuery(__VA_ARGS__))
+#define cudaStreamWaitEvent(...) UNLESS_LEFT_OUT(cudaStreamWaitEvent(__VA_ARGS__))
+#define cudaStreamSynchronize(...) UNLESS_LEFT_OUT(cudaStreamSynchronize(__VA_ARGS__))

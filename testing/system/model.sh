@@ -49,6 +49,22 @@ network() {
 }
 check "messages cost their bytes" network
 
+# 2/3 N^3 at 1 Tflop/s is 2.932 s, and the panels' N^2 NB / 2 at 100 Gflop/s is 0.344 s. The solves
+# cost 0.069 s; pivots, swaps and packing, less than 0.2 s.
+cpu_alone() {
+    local s
+    s=$(seconds 1 -N 16384 --nb 256 --use cpu) && holds "$s > 3.276 && $s < 3.345 + 0.2"
+}
+check "the panel and the CPU's update take turns on the cores" cpu_alone
+
+# N = 40960 takes 45.8 s at the DGEMM rate of either.
+together() {
+    local s
+    s=$(seconds 1 -N 40960 --gpu-gflops 1000 --use auto) &&
+        holds "$s > 45.8 / 2 && $s < 45.8 / 2 / 0.7"
+}
+check "a card as fast as the CPU shares the work with it" together
+
 repeats() {
     local first second
     first=$(seconds 4 -P 2 -N 4096) && second=$(seconds 4 -P 2 -N 4096) && holds "$first > 0" &&

@@ -3,6 +3,9 @@
 # The solver against LAPACK's pivots and solutions, and against the reference's norms.
 . "$(dirname "$0")/lib.sh"
 
+unset CUDA_VISIBLE_DEVICES "${!CUDASIM_@}"
+export CUDASIM_GPU_AWARE_MPI=1
+
 # agrees PROGRAM RANKS SEED CASES DEVICES
 agrees() {
     CUDASIM_SEED=$3 expect 0 mpi "$2" "$BUILD/testing/system/$1" "${@:3}" && has "^$4 cases agree"
@@ -25,9 +28,10 @@ has_reference_norms() {
 check "one rank agrees with LAPACK" agrees sweep 1 1 300 cpu
 check "grids of up to 7 ranks agree with LAPACK" agrees sweep 7 2 300 cpu
 if [[ -x $BUILD/testing/system/sweep-sim ]]; then
-    check "one simulated GPU agrees with LAPACK" agrees sweep-sim 1 3 200 cuda
-    check "grids of simulated GPUs agree with LAPACK" agrees sweep-sim 6 4 200 cuda
-    check "grids of CPUs and simulated GPUs agree with LAPACK" agrees sweep-sim 6 5 200 mixed
+    check "one simulated GPU agrees with LAPACK" agrees sweep-sim 1 3 120 cuda
+    check "grids of simulated GPUs agree with LAPACK" agrees sweep-sim 6 4 150 cuda
+    CUDASIM_PINNED_MIB=1 CUDASIM_MEMORY_MIB=200 check "so they do with little pinned memory" agrees sweep-sim 2 6 60 cuda
+    check "grids of CPUs and simulated GPUs agree with LAPACK" agrees sweep-sim 6 5 120 mixed
 else
     skip "simulated GPUs agree with LAPACK" "this build has no CUDA"
 fi

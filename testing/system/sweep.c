@@ -2,7 +2,8 @@
 /* mpirun -np RANKS sweep SEED CASES cpu|cuda|mixed
  *
  * Solves random problems with random grids, variants, kernels and teams, and holds the pivots and
- * the solution against LAPACK's. With `mixed`, each rank picks its back end anew for each case. */
+ * the solution against LAPACK's. With `mixed`, each rank picks its back end anew for each case.
+ * On a GPU, some cases hand device memory to MPI. */
 #include "base/arith.h"
 #include "base/error.h"
 #include "device/cpu/cpu.h"
@@ -26,10 +27,11 @@ static int draw(uint64_t *state, int low, int high)
     return low + (int)((*state >> 33) % (uint64_t)(high - low + 1));
 }
 
-static hpl_lu_params draw_params(uint64_t *state)
+static hpl_lu_params draw_params(uint64_t *state, bool simulated)
 {
-    /* Mostly small, where the edges are; sometimes large enough for gangs, pieces and passes. */
-    const int kind = draw(state, 0, 19);
+    /* Mostly small, where the edges are; sometimes large enough for gangs, pieces and passes.
+     * Those take the simulator most of a second, so it gets fewer. */
+    const int kind = draw(state, simulated && draw(state, 0, 2) > 0, 19);
     hpl_lu_params params = {0};
     params.n = kind == 0  ? draw(state, 800, LARGEST_N)
                : kind < 8 ? draw(state, 30, 200)
@@ -56,6 +58,7 @@ static hpl_offload draw_offload(uint64_t *state, int64_t n, int ranks)
     offload.device_bytes = draw(state, 0, 12) * 2.0 * (double)(n * n) / ranks;
     offload.cpu_share = shares[draw(state, 0, HPL_LENGTH(shares) - 1)];
     offload.cpu_flops = 1e8 * draw(state, 0, 30);
+    offload.gpu_aware_mpi = draw(state, 0, 2) == 0;
     return offload;
 }
 
@@ -154,7 +157,7 @@ int main(int argc, char **argv)
     int err = HPL_OK;
     long done = 0;
     for (; done < cases && !err; done++) {
-        hpl_lu_params params = draw_params(&common);
+        hpl_lu_params params = draw_params(&common, gpu);
         const int p =
             draw(&common, 0, 1) ? draw(&common, 1, ranks) : draw(&common, 1, (ranks + 1) / 2);
         const int q = draw(&common, 1, ranks / p);

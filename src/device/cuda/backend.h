@@ -14,6 +14,12 @@
  * pieces than this. */
 enum { HPL_CUDA_MAX_PIECES = 256 };
 
+enum {
+    HPL_MIB = 1 << 20,
+    /* Copies have no priority: an urgent one waits for the piece that is on the link. */
+    HPL_CUDA_COPY_BYTES = 4 * HPL_MIB,
+};
+
 /* A ring of timed events on one stream. Each but the oldest may end a span. */
 typedef struct {
     struct hpl_cuda_mark *marks;
@@ -25,6 +31,7 @@ typedef struct {
     cudaStream_t stream;
     cublasHandle_t blas;
     void *workspace;
+    hpl_buffer staging; /* pinned, for copies of pageable memory */
     hpl_cuda_timeline timeline;
 } hpl_cuda_queue;
 
@@ -33,6 +40,7 @@ typedef struct {
     hpl_cuda_queue queues[HPL_QUEUES];
     int multiprocessors;
     double piece_flops; /* the work in one launch of a bulk update */
+    bool warned;        /* that pinning has failed */
 } hpl_cuda;
 
 static inline hpl_cuda *hpl_cuda_of(hpl_device *device)
@@ -72,6 +80,10 @@ static inline hpl_view hpl_cuda_stored(hpl_view a)
     stored.ld = hpl_max(stored.ld, stored.rows);
     return stored;
 }
+
+/* buffers.c */
+int hpl_cuda_buffer_create(hpl_device *device, hpl_memory_kind kind, size_t bytes, hpl_buffer *out);
+void hpl_cuda_buffer_destroy(hpl_device *device, hpl_buffer *buffer);
 
 /* move.c: the operations that move data, and two that record no span. */
 void hpl_cuda_copy(hpl_device *device, hpl_queue queue, hpl_view from, hpl_view to);

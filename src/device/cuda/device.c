@@ -6,39 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MIB = 1 << 20 };
-
-static int buffer_create(hpl_device *device, hpl_memory_kind kind, size_t bytes, hpl_buffer *out)
-{
-    *out = (hpl_buffer){0};
-    const bool pinned = kind == HPL_MEMORY_PINNED;
-    const size_t size = bytes ? bytes : sizeof(double);
-    void *memory = NULL;
-    const cudaError_t error =
-        pinned ? cudaHostAlloc(&memory, size, cudaHostAllocDefault) : cudaMalloc(&memory, size);
-    if (error) {
-        cudaGetLastError(); /* or cuBLAS would take it for the failure of its next launch */
-        return hpl_fail(HPL_NO_RESOURCE, "cannot allocate %.1f MiB of %s memory for %s: %s",
-                        (double)bytes / MIB, pinned ? "pinned" : "device", device->name,
-                        cudaGetErrorString(error));
-    }
-    *out = (hpl_buffer){.handle = memory,
-                        .host = pinned ? memory : NULL,
-                        .bytes = bytes,
-                        .remote = pinned ? NULL : memory};
-    return HPL_OK;
-}
-
-static void buffer_destroy(hpl_device *device, hpl_buffer *buffer)
-{
-    (void)device;
-    if (buffer->host)
-        hpl_cuda_check(cudaFreeHost(buffer->handle), "freeing pinned memory");
-    else if (buffer->handle)
-        hpl_cuda_check(cudaFree(buffer->handle), "freeing device memory");
-    *buffer = (hpl_buffer){0};
-}
-
 static int event_create(hpl_device *device, hpl_event **out)
 {
     (void)device;
@@ -108,6 +75,7 @@ static void close_device(hpl_device *device)
         if (queue->blas)
             hpl_cublas.destroy(queue->blas);
         cudaFree(queue->workspace);
+        cudaFreeHost(queue->staging.handle);
         cudaStreamDestroy(queue->stream);
     }
     cudaGetLastError();
@@ -115,9 +83,9 @@ static void close_device(hpl_device *device)
 }
 
 static const hpl_device_ops cuda_ops = {
-    .buffer_create = buffer_create,
+    .buffer_create = hpl_cuda_buffer_create,
     .event_create = event_create,
-    .buffer_destroy = buffer_destroy,
+    .buffer_destroy = hpl_cuda_buffer_destroy,
     .event_destroy = event_destroy,
     .record = event_record,
     .done = event_done,
@@ -162,6 +130,10 @@ static int queue_create(hpl_cuda_queue *queue, int priority, size_t workspace_by
     error = cudaMalloc(&queue->workspace, workspace_bytes);
     if (error)
         return hpl_cuda_status(error, "allocating a workspace for cuBLAS");
+    queue->staging.bytes = (size_t)hpl_min((int64_t)workspace_bytes, HPL_CUDA_COPY_BYTES);
+    error = cudaHostAlloc(&queue->staging.handle, queue->staging.bytes, cudaHostAllocDefault);
+    if (error)
+        return hpl_cuda_status(error, "pinning a staging buffer");
 
     cublasStatus_t status = hpl_cublas.create(&queue->blas);
     if (!status)

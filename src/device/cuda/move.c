@@ -2,12 +2,11 @@
 /* The operations that fill, copy and rearrange memory. */
 #include "device/cuda/backend.h"
 #include "device/cuda/kernels.h"
+#include "device/cuda/staging.h"
 
-enum {
-    MAX_GRID_Y = 65535,
-    /* Copies have no priority: an urgent one waits for the piece that is on the link. */
-    PIECE_DOUBLES = (4 << 20) / sizeof(double),
-};
+#include <stdlib.h>
+
+enum { MAX_GRID_Y = 65535 };
 
 static void launch(const hpl_cuda_queue *queue, const void *kernel, int64_t threads_x,
                    int64_t blocks_y, void *args)
@@ -82,17 +81,50 @@ static void transfer(cudaStream_t stream, hpl_view from, hpl_view to)
     hpl_cuda_check(error, "queueing a copy");
 }
 
-/* A piece is some whole columns, or part of one long column. */
-static void transfer_in_pieces(cudaStream_t stream, hpl_view from, hpl_view to)
+static void copy_on_host(cudaStream_t stream, hpl_view from, hpl_view to)
 {
-    const int64_t piece =
-        hpl_max(PIECE_DOUBLES, hpl_ceil_div(to.rows * to.cols, HPL_CUDA_MAX_PIECES));
-    const int64_t cols = hpl_ceil_div(piece, to.rows);
+    hpl_host_copy *job = malloc(sizeof *job);
+    if (!job)
+        hpl_fatal("no memory to queue a copy");
+    *job = (hpl_host_copy){
+        hpl_cuda_address(from), hpl_cuda_address(to), to.rows, to.cols, from.ld, to.ld};
+    hpl_cuda_check(cudaLaunchHostFunc(stream, hpl_host_copy_run, job), "queueing a copy");
+}
+
+/* A copy of pageable memory could block the host. These two halves cannot, and their stream keeps
+ * one piece from overtaking another in the staging buffer. */
+static void transfer_staged(const hpl_cuda_queue *queue, hpl_view from, hpl_view to)
+{
+    const hpl_view staged = {&queue->staging, 0, to.rows, to.cols, to.rows, HPL_BY_COLS};
+    if (from.buffer->pageable) {
+        copy_on_host(queue->stream, from, staged);
+        transfer(queue->stream, staged, to);
+    } else {
+        transfer(queue->stream, from, staged);
+        copy_on_host(queue->stream, staged, to);
+    }
+}
+
+/* A piece is some whole columns, or part of one long column. */
+static void transfer_in_pieces(const hpl_cuda_queue *queue, hpl_view from, hpl_view to, bool urgent)
+{
+    const bool staged = from.buffer->pageable || to.buffer->pageable;
+    const int64_t all = to.rows * to.cols;
+    int64_t piece = hpl_max(HPL_CUDA_COPY_BYTES / sizeof(double),
+                            urgent ? all : hpl_ceil_div(all, HPL_CUDA_MAX_PIECES));
+    if (staged)
+        piece = (int64_t)(queue->staging.bytes / sizeof(double));
+    const int64_t cols = hpl_max(piece / to.rows, 1);
     for (int64_t j = 0; j < to.cols; j += cols) {
         for (int64_t i = 0; i < to.rows; i += piece) {
             const int64_t m = hpl_min(piece, to.rows - i);
             const int64_t n = hpl_min(cols, to.cols - j);
-            transfer(stream, hpl_view_block(from, i, j, m, n), hpl_view_block(to, i, j, m, n));
+            const hpl_view source = hpl_view_block(from, i, j, m, n);
+            const hpl_view target = hpl_view_block(to, i, j, m, n);
+            if (staged)
+                transfer_staged(queue, source, target);
+            else
+                transfer(queue->stream, source, target);
         }
     }
 }
@@ -100,14 +132,12 @@ static void transfer_in_pieces(cudaStream_t stream, hpl_view from, hpl_view to)
 void hpl_cuda_copy(hpl_device *device, hpl_queue queue, hpl_view from, hpl_view to)
 {
     hpl_cuda *cuda = hpl_cuda_of(device);
-    cudaStream_t stream = cuda->queues[queue].stream;
     hpl_cuda_span_start(cuda, queue);
     if (!from.buffer->host && !to.buffer->host)
         hpl_cuda_launch_copy(cuda, queue, from, to);
-    else if (queue == HPL_QUEUE_URGENT)
-        transfer(stream, hpl_cuda_stored(from), hpl_cuda_stored(to));
     else
-        transfer_in_pieces(stream, hpl_cuda_stored(from), hpl_cuda_stored(to));
+        transfer_in_pieces(&cuda->queues[queue], hpl_cuda_stored(from), hpl_cuda_stored(to),
+                           queue == HPL_QUEUE_URGENT);
     hpl_cuda_span_end(cuda, queue, HPL_PHASE_COPY);
 }
 

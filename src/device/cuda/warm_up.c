@@ -86,12 +86,13 @@ static void exercise(bench *b, hpl_queue queue)
     hpl_copy(device, queue, line(&b->pinned, 0, b->k), b->moves);
     fill(b, queue);
 
-    const int64_t width = (queue == HPL_QUEUE_BULK ? b->n : b->k) - 1;
+    const int64_t width = (queue == HPL_QUEUE_URGENT ? b->k : b->n) - 1;
     hpl_update trailing = step(b, b->k, hpl_view_cols(b->matrix, b->k, width));
     trailing.source = trailing.top;
     trailing.to_u = b->moves;
     trailing.scratch = hpl_view_cols(b->scratch, 0, width);
     hpl_apply(device, queue, &trailing);
+    hpl_gemm(device, queue, trailing.l21, trailing.scratch, trailing.c);
 
     for (int64_t k = 16; 2 * k <= b->k; k *= 2) {
         const hpl_update inner = step(b, k, hpl_view_cols(b->panel, k, k));
@@ -127,6 +128,7 @@ static double measure_gemm(bench *b)
          n *= 2) {
         lay_out(b, n);
         exercise(b, HPL_QUEUE_URGENT);
+        exercise(b, HPL_QUEUE_STREAM);
         exercise(b, HPL_QUEUE_BULK);
         seconds = time_product(b);
     }

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Device memory, and host memory that is pinned if it can be. */
+#include "device/cuda/backend.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+
+static size_t allocated(size_t bytes)
+{
+    return bytes ? bytes : sizeof(double);
+}
+
+static int refuse(const hpl_device *device, const char *kind, size_t bytes, const char *reason)
+{
+    return hpl_fail(HPL_NO_RESOURCE, "cannot allocate %.1f MiB of %s memory for %s: %s",
+                    (double)bytes / HPL_MIB, kind, device->name, reason);
+}
+
+static int allocate_on_device(const hpl_device *device, size_t bytes, hpl_buffer *out)
+{
+    void *memory = NULL;
+    const cudaError_t error = cudaMalloc(&memory, allocated(bytes));
+    if (error) {
+        cudaGetLastError(); /* or cuBLAS would take it for the failure of its next launch */
+        return refuse(device, "device", bytes, cudaGetErrorString(error));
+    }
+    *out = (hpl_buffer){.handle = memory, .bytes = bytes, .remote = memory};
+    return HPL_OK;
+}
+
+static void warn_of_pageable(hpl_cuda *cuda, size_t bytes, cudaError_t error)
+{
+    if (!cuda->warned)
+        fprintf(stderr,
+                "Warning: cannot pin %.1f MiB of host memory for %s (%s). Going on through staging "
+                "buffers, which is slower.\n",
+                (double)bytes / HPL_MIB, cuda->device.name, cudaGetErrorString(error));
+    cuda->warned = true;
+}
+
+/* The CPU multiplies in this memory too. A fresh mapping of our own can have huge pages, and
+ * pinning commits it from this thread, so under the rank's memory policy. */
+static int allocate_on_host(hpl_device *device, size_t bytes, hpl_buffer *out)
+{
+    const size_t size = allocated(bytes);
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return refuse(device, "host", bytes, strerror(errno));
+    madvise(memory, size, MADV_HUGEPAGE); /* a hint: it may be refused */
+
+    const cudaError_t error = cudaHostRegister(memory, size, cudaHostRegisterDefault);
+    if (error) {
+        cudaGetLastError();
+        warn_of_pageable(hpl_cuda_of(device), bytes, error);
+        memset(memory, 0, size); /* commits it */
+    }
+    *out = (hpl_buffer){.handle = memory, .host = memory, .bytes = bytes, .pageable = error};
+    return HPL_OK;
+}
+
+int hpl_cuda_buffer_create(hpl_device *device, hpl_memory_kind kind, size_t bytes, hpl_buffer *out)
+{
+    *out = (hpl_buffer){0};
+    return kind == HPL_MEMORY_PINNED ? allocate_on_host(device, bytes, out)
+                                     : allocate_on_device(device, bytes, out);
+}
+
+void hpl_cuda_buffer_destroy(hpl_device *device, hpl_buffer *buffer)
+{
+    (void)device;
+    if (buffer->host) {
+        if (!buffer->pageable)
+            hpl_cuda_check(cudaHostUnregister(buffer->host), "unpinning memory");
+        munmap(buffer->host, allocated(buffer->bytes));
+    } else if (buffer->handle) {
+        hpl_cuda_check(cudaFree(buffer->handle), "freeing device memory");
+    }
+    *buffer = (hpl_buffer){0};
+}
