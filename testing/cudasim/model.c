@@ -113,7 +113,9 @@ static hpl_lu_result solve(settings *s, const hpl_grid *grid)
     engine.device = s->use == CPU_ALONE ? engine.cpu : card;
     const hpl_offload offload = s->use == CPU_ALONE ? (hpl_offload){0} : offload_to(card, s);
     if (s->nb == 0)
-        s->nb = (int)(s->use == CPU_ALONE ? hpl_lu_default_nb(s->n, true) : hpl_offload_default_nb(&offload, s->n, grid->place.p, grid->place.q));
+        s->nb = (int)(s->use == CPU_ALONE
+                          ? hpl_lu_default_nb(s->n, true)
+                          : hpl_offload_default_nb(&offload, s->n, grid->place.p, grid->place.q));
 
     const hpl_lu_params params = {.n = s->n,
                                   .nb = s->nb,

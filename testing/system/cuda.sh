@@ -88,6 +88,19 @@ unpinned() {
 }
 check "where pinning fails it goes on through staging buffers, and says so once" unpinned
 
+# The simulator fails if a rank whose variable is off hands device memory to MPI.
+gpu_aware() {
+    local options=(-N 257 --nb 32 -P "1,2,2" -Q "2,1,2" --json json)
+    export CUDASIM_GPU_AWARE_MPI=1
+    sim 0 4 "${options[@]}" --gpu-aware-mpi on --gpu-memory 600K --cpu-share 0.3 &&
+        reference_norms 3 && holds 'all(.offload.gpu_aware_mpi)' &&
+        sim 0 4 "${options[@]}" && reference_norms 3 && holds 'all(.offload.gpu_aware_mpi)' &&
+        rm json && expect 0 mpi 3 "$XHPL_SIM" "${options[@]}" : \
+        -np 1 env CUDASIM_GPU_AWARE_MPI=0 "$XHPL_SIM" "${options[@]}" &&
+        reference_norms 3 && holds 'all(.offload.gpu_aware_mpi | not)'
+}
+check "MPI gets device memory if every rank's library takes it, and only then" gpu_aware
+
 lost_card() {
     expect 3 mpi 1 "$XHPL_SIM" -N 100 : -np 1 env CUDASIM_FAULT=illegal-address "$XHPL_SIM" -N 100 &&
         has 'rank 1 .*illegal memory access' err
