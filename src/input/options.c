@@ -51,6 +51,7 @@ static phrase form_of(const hpl_option *option)
         [HPL_OPTION_WORD] = "",
         [HPL_OPTION_SIZE] = "auto|SIZE",
         [HPL_OPTION_SHARE] = "auto|FRACTION",
+        [HPL_OPTION_TEXT] = "TEXT",
         [HPL_OPTION_PATH] = "FILE",
     };
     phrase form;
@@ -212,6 +213,17 @@ static int parse_share(const char *text, double *share)
     return HPL_OK;
 }
 
+static int parse_text(const hpl_option *option, const char *text, const char **value)
+{
+    *value = text;
+    while (*text && !iscntrl((unsigned char)*text))
+        text++;
+    if (*text || text - *value > option->most)
+        return hpl_fail(HPL_BAD_INPUT, "one line of at most %d bytes, without control characters",
+                        option->most);
+    return HPL_OK;
+}
+
 /* On failure hpl_error() says only what was expected. */
 static int parse_value(const hpl_option *option, const char *text, void *value)
 {
@@ -230,6 +242,8 @@ static int parse_value(const hpl_option *option, const char *text, void *value)
         return parse_size(text, value);
     case HPL_OPTION_SHARE:
         return parse_share(text, value);
+    case HPL_OPTION_TEXT:
+        return parse_text(option, text, value);
     case HPL_OPTION_PATH:
         break;
     }

@@ -16,6 +16,7 @@ typedef enum {
     HPL_OPTION_WORD,   /* const char *: the word itself */
     HPL_OPTION_SIZE,   /* double: bytes, written with a unit; 0 for "auto" */
     HPL_OPTION_SHARE,  /* double: from 0 to 1; -1 for "auto" */
+    HPL_OPTION_TEXT,   /* const char *: one line of at most `most` bytes */
     HPL_OPTION_PATH,   /* const char *, into argv or the environment */
 } hpl_option_kind;
 

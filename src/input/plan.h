@@ -7,7 +7,12 @@
 
 #include <limits.h>
 
-enum { HPL_N_MAX = INT_MAX - 1, HPL_TESTS_MAX = 1000000, HPL_VARIANT_MAX = 48 };
+enum {
+    HPL_N_MAX = INT_MAX - 1,
+    HPL_TESTS_MAX = 1000000,
+    HPL_VARIANT_MAX = 48,
+    HPL_LABEL_MAX = 200
+};
 
 /* HPL.dat's numbers for the two streams. Any other number means a file. */
 enum { HPL_TO_STDOUT = 6, HPL_TO_STDERR = 7 };
@@ -16,6 +21,7 @@ enum { HPL_TO_STDOUT = 6, HPL_TO_STDERR = 7 };
 typedef struct {
     char output_name[PATH_MAX];
     int output_device;
+    char label[HPL_LABEL_MAX + 1]; /* the user's name for this configuration; may be "" */
     hpl_list n, nb;
     bool nb_follows_n; /* nb holds one value for each N, and is not crossed with it */
     int column_major;
@@ -31,6 +37,7 @@ typedef struct {
 typedef struct {
     hpl_list n, nb, p, q;
     int strip;
+    const char *label; /* may be NULL */
 } hpl_overrides;
 
 /* The plan of a run without a file. It leaves N, NB, P and Q empty. */

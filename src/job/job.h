@@ -30,9 +30,10 @@ typedef struct {
 /* Plain data, the same size on every rank. */
 typedef struct {
     char host[64];
-    char cpus[128];   /* as 0-7,16-23 */
-    char numa[32];    /* likewise */
-    char device[128]; /* starts with the back end's name: cpu or cuda */
+    char cpu_model[96]; /* "" if unknown */
+    char cpus[128];     /* as 0-7,16-23 */
+    char numa[32];      /* likewise */
+    char device[128];   /* starts with the back end's name: cpu or cuda */
     int threads;
     char binding[128];  /* how the mask came about, such as that it was widened */
     char fallback[256]; /* why `auto` took the CPU; "" otherwise */

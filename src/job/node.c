@@ -152,6 +152,7 @@ void hpl_node_describe(const hpl_job_node *node, hpl_rank_info *info)
     const hpl_cpus *cpus = node->refused ? &request->launch.mask : &seat->cpus;
     const hpl_cpus numa = hpl_topology_numa(&node->topology, cpus);
     gethostname(info->host, sizeof info->host - 1);
+    snprintf(info->cpu_model, sizeof info->cpu_model, "%s", hpl_topology_model(&node->topology));
     hpl_cpus_format(info->cpus, sizeof info->cpus, cpus);
     hpl_cpus_format(info->numa, sizeof info->numa, &numa);
     info->threads = seat->threads;

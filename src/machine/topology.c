@@ -119,6 +119,14 @@ hpl_cpus hpl_topology_numa(const hpl_topology *topology, const hpl_cpus *set)
     return parts_of(topology, set, HPL_NUMA);
 }
 
+const char *hpl_topology_model(const hpl_topology *topology)
+{
+    hwloc_obj_t socket = hwloc_get_obj_by_type(topology->hwloc, HWLOC_OBJ_PACKAGE, 0);
+    const char *model = hwloc_obj_get_info_by_name(
+        socket ? socket : hwloc_get_root_obj(topology->hwloc), "CPUModel");
+    return model ? model : "";
+}
+
 int hpl_topology_device_cpu(const hpl_topology *topology, const char *bus_id)
 {
     char name[64];

@@ -34,6 +34,9 @@ hpl_cpus hpl_topology_around(const hpl_topology *topology, const hpl_cpus *set, 
 /* The NUMA nodes that are the ordinary local memory of `set`. */
 hpl_cpus hpl_topology_numa(const hpl_topology *topology, const hpl_cpus *set);
 
+/* The CPU's name, as its maker gives it; "" if unknown. It lives as long as the topology. */
+const char *hpl_topology_model(const hpl_topology *topology);
+
 /* The first CPU beside a PCI device, or -1 if it is no nearer to one socket than to another. */
 int hpl_topology_device_cpu(const hpl_topology *topology, const char *bus_id);
 

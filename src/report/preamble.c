@@ -4,6 +4,7 @@
 #include "base/arith.h"
 #include "device/cuda/cuda_device.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -42,6 +43,38 @@ static crowd survey(const hpl_job *job, int64_t count)
         }
     }
     return c;
+}
+
+/* Spoils whatever a script would take for a result: its words, and rows of numbers. */
+static void disarm(char *text)
+{
+    static const char *const words[] = {"WR",
+                                        "WC",
+                                        "PASSED",
+                                        "FAILED",
+                                        "HPLinpack",
+                                        "T/V",
+                                        "_oo/",
+                                        "Gflops",
+                                        "Finished",
+                                        "End of Tests",
+                                        "Illegal input in",
+                                        "Memory allocation failed",
+                                        "matrix A is randomly"};
+    for (int i = 0; i < HPL_LENGTH(words); i++)
+        for (char *found = strstr(text, words[i]); found; found = strstr(text, words[i]))
+            for (char *c = found; c < found + strlen(words[i]); c++)
+                *c = (char)(*c == '/' ? '-' : tolower((unsigned char)*c));
+    for (char *c = text; *c; c++)
+        if (isdigit((unsigned char)*c) && c[1] == ' ' &&
+            isdigit((unsigned char)c[1 + strspn(c + 1, " ")]))
+            c[1] = '_';
+}
+
+static void cpu_model(const crowd *c, int index, char text[TEXT_MAX])
+{
+    snprintf(text, TEXT_MAX, "%s", c->job->ranks[index].cpu_model);
+    disarm(text);
 }
 
 static void resources(const crowd *c, int index, char text[TEXT_MAX])
@@ -196,6 +229,7 @@ void hpl_print_resources(FILE *out, const hpl_job *job)
     if (*hpl_cuda_versions())
         fprintf(out, "CUDA   : %s\n", hpl_cuda_versions());
     const crowd all = survey(job, job->size);
+    print_folded(out, "CPU", cpu_model, &all);
     print_ranks(out, &all);
     print_folded(out, "Binding", binding, &all);
     print_folded(out, "Device", fallback, &all);
@@ -240,6 +274,12 @@ static void print_matrix(FILE *out, const hpl_plan *plan, int grid)
 
 void hpl_print_job(FILE *out, const hpl_job *job, const hpl_plan *plan, const char *source)
 {
+    if (*plan->label) {
+        char label[sizeof plan->label];
+        memcpy(label, plan->label, sizeof label);
+        disarm(label);
+        fprintf(out, "Label  : %s\n", label);
+    }
     fprintf(out, "Input  : %s\n", source);
     if (plan->nb_follows_n && plan->n.count > 1)
         fputs("Note   : each N runs once, with the NB below it.\n", out);

@@ -69,6 +69,7 @@ static json_t *rank_of(const hpl_rank_info *rank)
 {
     json_t *object = json_object();
     hpl_json_put(&object, "host", hpl_json_text(rank->host));
+    hpl_json_put(&object, "cpu_model", text_or_null(rank->cpu_model));
     hpl_json_put(&object, "cpus", hpl_json_text(rank->cpus));
     hpl_json_put(&object, "numa", hpl_json_text(rank->numa));
     hpl_json_put(&object, "threads", json_integer(rank->threads));
@@ -165,6 +166,8 @@ static json_t *record_of(const hpl_outcome *outcome, const hpl_plan *plan, const
 
     json_t *object = json_object();
     hpl_json_put(&object, "schema", json_integer(SCHEMA));
+    if (*plan->label)
+        hpl_json_put(&object, "label", hpl_json_text(plan->label));
     hpl_json_put(&object, "n", json_integer(test->params.n));
     hpl_json_put(&object, "nb", json_integer(test->params.nb));
     hpl_json_put(&object, "p", json_integer(test->p));

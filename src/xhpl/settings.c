@@ -20,6 +20,8 @@ static const hpl_option options[] = {
     {"print-ranks", HPL_OPTION_FLAG, AT(print_ranks),
      .help = "print how many ranks the grids need, or else suit this node, and stop"},
     {"json", HPL_OPTION_PATH, AT(json), .help = "append one line of JSON for each test"},
+    {"label", HPL_OPTION_TEXT, AT(overrides.label), .most = HPL_LABEL_MAX,
+     .help = "a name for this configuration, in the text and the JSON"},
     {"profile", HPL_OPTION_FLAG, AT(profile),
      .help = "print each test's time by phase, and its share of DGEMM's rate"},
     {"trace", HPL_OPTION_PATH, AT(trace), .help = "write a timeline of all ranks for Perfetto"},
