@@ -1,40 +1,77 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* hpl_gemm_kernel for a panel's tall, narrow products, where packing would cost more than it saves.
- * Vectors run down the columns, so the register block sees the transposed product. */
+/* hpl_gemm_kernel for a panel's tall, narrow products. Vectors run down the columns, so the
+ * register block sees the transposed product. */
 #pragma once
 
+#include "base/arith.h"
 #include "kernel/micro.h"
 
-enum { PANEL_VECTORS = 3, PANEL_ROWS = PANEL_VECTORS * LANES, PANEL_COLS = LANES };
+#include <stdalign.h>
+#include <string.h>
 
-/* One band of `vectors` vectors' rows, across all n columns. */
-INLINE void panel_band(int64_t vectors, int64_t n, int64_t k, const double *a, int64_t lda,
-                       const double *b, int64_t ldb, double *c, int64_t ldc)
+enum {
+    PANEL_VECTORS = 3,
+    PANEL_ROWS = PANEL_VECTORS * LANES, /* in a band */
+    PANEL_COLS = LANES,
+    /* Many columns read a few rows at a time defeat the prefetcher. From this width on, it pays to
+     * copy long runs of a's columns into the cache first. */
+    PANEL_PACKS_FROM = 16,
+    PANEL_PACKED_ROWS = 192,
+    PANEL_PACKED_DEPTH = 128,
+};
+
+/* c -= a b in `bands` bands of rows, which lie `band_stride` apart in a. */
+INLINE void panel_bands(int64_t vectors, int64_t bands, int64_t n, int64_t k, const double *a,
+                        int64_t band_stride, micro_strides strides, const double *b, double *c,
+                        int64_t ldc)
 {
-    const micro_strides cached = {ldb, 1, lda, 0};
-    const micro_strides first = {ldb, 1, lda, 2L * PANEL_ROWS};
+    const int64_t ldb = strides.a_row;
+    const int64_t rows = vectors * LANES;
     int64_t j = 0;
-    if (n >= PANEL_COLS) {
-        micro(PANEL_COLS, vectors, k, b, a, first, c, ldc);
-        j = PANEL_COLS;
-    }
     for (; j + PANEL_COLS <= n; j += PANEL_COLS)
-        micro(PANEL_COLS, vectors, k, b + j * ldb, a, cached, c + j * ldc, ldc);
-    for (; j + 2 <= n; j += 2)
-        micro(2, vectors, k, b + j * ldb, a, cached, c + j * ldc, ldc);
-    if (j < n)
-        micro(1, vectors, k, b + j * ldb, a, cached, c + j * ldc, ldc);
+        for (int64_t i = 0; i < bands; i++)
+            micro(PANEL_COLS, vectors, k, b + j * ldb, a + i * band_stride, strides,
+                  c + j * ldc + i * rows, ldc);
+    for (; j < n; j++)
+        for (int64_t i = 0; i < bands; i++)
+            micro(1, vectors, k, b + j * ldb, a + i * band_stride, strides, c + j * ldc + i * rows,
+                  ldc);
+}
+
+static void panel_gemm_packed(int64_t bands, int64_t n, int64_t k, const double *a, int64_t lda,
+                              const double *b, int64_t ldb, double *c, int64_t ldc)
+{
+    alignas(64) double packed[PANEL_PACKED_ROWS * PANEL_PACKED_DEPTH];
+    for (int64_t p = 0; p < k; p++) {
+        for (int64_t i = 0; i < bands * PANEL_ROWS; i += 8)
+            __builtin_prefetch(a + (p + 4) * lda + i);
+        for (int64_t i = 0; i < bands; i++)
+            memcpy(packed + (i * k + p) * PANEL_ROWS, a + p * lda + i * PANEL_ROWS,
+                   PANEL_ROWS * sizeof(double));
+    }
+    panel_bands(PANEL_VECTORS, bands, n, k, packed, k * PANEL_ROWS,
+                (micro_strides){ldb, 1, PANEL_ROWS, 0}, b, c, ldc);
 }
 
 static void panel_gemm(int64_t m, int64_t n, int64_t k, const double *a, int64_t lda,
                        const double *b, int64_t ldb, double *c, int64_t ldc)
 {
-    int64_t i = 0;
-    for (; i + PANEL_ROWS <= m; i += PANEL_ROWS)
-        panel_band(PANEL_VECTORS, n, k, a + i, lda, b, ldb, c + i, ldc);
-    for (; i + LANES <= m; i += LANES)
-        panel_band(1, n, k, a + i, lda, b, ldb, c + i, ldc);
-    for (; i < m; i++) {
+    const micro_strides in_place = {ldb, 1, lda, 0};
+    const int64_t whole = m - m % PANEL_ROWS;
+    if (n >= PANEL_PACKS_FROM) {
+        for (int64_t i = 0; i < whole; i += PANEL_PACKED_ROWS)
+            for (int64_t p = 0; p < k; p += PANEL_PACKED_DEPTH)
+                panel_gemm_packed(hpl_min(PANEL_PACKED_ROWS, whole - i) / PANEL_ROWS, n,
+                                  hpl_min(PANEL_PACKED_DEPTH, k - p), a + p * lda + i, lda, b + p,
+                                  ldb, c + i, ldc);
+    } else {
+        for (int64_t i = 0; i < whole; i += PANEL_ROWS)
+            panel_bands(PANEL_VECTORS, 1, n, k, a + i, 0, in_place, b, c + i, ldc);
+    }
+
+    const int64_t vectors = (m - whole) / LANES;
+    panel_bands(1, vectors, n, k, a + whole, LANES, in_place, b, c + whole, ldc);
+    for (int64_t i = whole + vectors * LANES; i < m; i++) {
         for (int64_t j = 0; j < n; j++) {
             double sum = 0;
             for (int64_t p = 0; p < k; p++)

@@ -49,8 +49,8 @@ static void assert_as_wanted(void)
 static void panel_gemm(void **state)
 {
     const hpl_kernels *set = prepare(state);
-    for (int64_t m = 1; m < 80; m += 3) {
-        const int64_t n = m % 19 + 1, k = m % 11 + 1;
+    for (int64_t m = 1; m < 500; m += 3 + m / 8) {
+        const int64_t n = m % 37 + 1, k = m % 2 ? m % 11 + 1 : m % 300;
         set->panel_gemm(m, n, k, a, LD, b, LD, c + 1, LD);
         for (int64_t j = 0; j < n; j++)
             for (int64_t i = 0; i < m; i++)
