@@ -15,6 +15,9 @@
 enum { HPL_CUDA_MAX_PIECES = 256 };
 
 enum {
+    /* A thread block of a large DGEMM is taken to compute a square of this side, and a wave is one
+     * block on each multiprocessor. Smaller tiles that divide it give whole waves too. */
+    HPL_CUDA_TILE = 128,
     HPL_MIB = 1 << 20,
     /* Copies have no priority: an urgent one waits for the piece that is on the link. */
     HPL_CUDA_COPY_BYTES = 4 * HPL_MIB,

@@ -5,9 +5,7 @@
 #include <math.h>
 
 enum {
-    /* A thread block of a large DGEMM is taken to compute a square of this side, and a wave is one
-     * block on each multiprocessor. Smaller tiles that divide it give whole waves too. */
-    TILE = 128,
+    TILE = HPL_CUDA_TILE,
     MIN_WAVES = 2, /* in a piece */
 };
 

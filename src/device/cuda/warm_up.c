@@ -120,11 +120,18 @@ static double time_product(bench *b)
     return hpl_now() - start;
 }
 
-/* Grows the problem until its product takes long enough, and returns how long that is. */
+/* On a slow card even a product of one tile takes long, and says nothing of the rate. */
+static bool can_be_timed(const bench *b, double seconds)
+{
+    const int64_t side = b->n / HPL_CUDA_TILE;
+    return seconds >= long_enough_s && side * side >= b->cuda->multiprocessors;
+}
+
+/* Grows the problem until its product can be timed, and returns how long it takes. */
 static double measure_gemm(bench *b)
 {
     double seconds = 0;
-    for (int64_t n = MIN_ORDER; seconds < long_enough_s && bytes_for(n) <= b->memory.bytes;
+    for (int64_t n = MIN_ORDER; !can_be_timed(b, seconds) && bytes_for(n) <= b->memory.bytes;
          n *= 2) {
         lay_out(b, n);
         exercise(b, HPL_QUEUE_URGENT);
