@@ -30,6 +30,13 @@ static void scatter(const block_column *column, int64_t j, int64_t width, int64_
     hpl_move_rows(lu->engine.device, HPL_QUEUE_URGENT, parcel, below, lu->strip_swap.to_c.device);
 }
 
+static void start_swapping(hpl_lu *lu, const hpl_strip *strip, hpl_view active)
+{
+    hpl_swap_plan(&lu->strip_swap, lu->engine.device, HPL_QUEUE_URGENT, strip->first, strip->a.cols,
+                  strip->pivots, false);
+    hpl_exchange_start(&lu->strip_exchange, &lu->strip_swap, active);
+}
+
 static void factor_strip(const block_column *column, int64_t j, int64_t width)
 {
     hpl_lu *lu = column->lu;
@@ -50,17 +57,21 @@ static void factor_strip(const block_column *column, int64_t j, int64_t width)
     hpl_download(device, HPL_QUEUE_URGENT, part);
     hpl_lu_wait_for_urgent(lu, HPL_DEVICE_SLAB);
     hpl_strip_factor(&lu->strips, &strip);
-    if (width < panel->width) {
-        hpl_swap_plan(&lu->strip_swap, device, HPL_QUEUE_URGENT, strip.first, width, strip.pivots,
-                      false);
-        hpl_exchange_start(&lu->strip_exchange, &lu->strip_swap, active);
+    if (width == panel->width) {
+        hpl_upload(device, HPL_QUEUE_URGENT, part);
+        return;
     }
+    /* Rows for other ranks leave before the upload, which then hides their way. With none to send,
+     * the upload need not wait for a kernel to get onto the device. */
+    const bool sends = lu->a.rows.procs > 1;
+    if (sends)
+        start_swapping(lu, &strip, active);
     hpl_upload(device, HPL_QUEUE_URGENT, part);
-    if (width < panel->width) {
-        HPL_LU_WAIT_UNTIL(lu, hpl_exchange_advance(&lu->strip_exchange));
-        scatter(column, j, width, 0, j);
-        scatter(column, j, width, j + width, panel->width);
-    }
+    if (!sends)
+        start_swapping(lu, &strip, active);
+    HPL_LU_WAIT_UNTIL(lu, hpl_exchange_advance(&lu->strip_exchange));
+    scatter(column, j, width, 0, j);
+    scatter(column, j, width, j + width, panel->width);
 }
 
 static void factor_halves(const block_column *column, int64_t j, int64_t width)

@@ -11,8 +11,9 @@ static const double FIRST_RATES_S = 0.05;
 static const double KEPT_EACH_STEP = 0.75;
 
 enum {
-    GRANULE = 8,          /* columns: a cache line */
-    BANDS_AT_FINEST = 32, /* in an update; the CPU packs L anew for each */
+    CACHE_LINE = 8,      /* columns */
+    GPU_TILE = 128,      /* likewise; a GPU pays for whole tiles */
+    BANDS_AT_FINEST = 4, /* in an update; for each the CPU packs L anew, and the GPU solves */
 };
 
 static void meter_tick(hpl_meter *meter, double seconds)
@@ -52,6 +53,12 @@ static double cpu_share(const hpl_dealer *dealer)
     return cpu / (cpu + gpu);
 }
 
+/* The GPU's columns come in multiples of this. */
+static int64_t granule(const hpl_dealer *dealer, const hpl_deal *deal)
+{
+    return is_automatic(dealer) && deal->update.host.c.cols > GPU_TILE ? GPU_TILE : CACHE_LINE;
+}
+
 void hpl_dealer_create(hpl_dealer *dealer, hpl_pool *pool, hpl_device *cpu,
                        const hpl_offload *offload, int64_t m, int64_t n, int64_t k)
 {
@@ -76,7 +83,9 @@ void hpl_dealer_add(hpl_dealer *dealer, hpl_deal *deal, double host_part)
     const double share = fmin(cpu_share(dealer) / (deal->urgent ? 1 : host_part), 1);
     deal->left = deal->on_cpu = 0;
     deal->right = deal->update.unfinished = n;
-    deal->border = share == 1 ? n : hpl_min(llround(share * (double)n / GRANULE) * GRANULE, n);
+    const int64_t unit = granule(dealer, deal);
+    const int64_t for_gpu = llround((1 - share) * (double)n / (double)unit) * unit;
+    deal->border = share == 0 ? 0 : hpl_max(n - for_gpu, 0);
 
     hpl_deal **place = &dealer->deals;
     while (*place && ((*place)->urgent || !deal->urgent))
@@ -85,29 +94,37 @@ void hpl_dealer_add(hpl_dealer *dealer, hpl_deal *deal, double host_part)
     *place = deal;
 }
 
-/* How many columns a side takes next. Of its `own` it leaves some that the other may come to take.
- * Past the border it takes only what it will finish before the other side would have. */
-static int64_t band_width(const hpl_dealer *dealer, const hpl_deal *deal, int64_t own, double share,
-                          bool may_cross)
+static int64_t narrowest_band(const hpl_dealer *dealer, const hpl_deal *deal)
 {
-    if (!is_automatic(dealer))
+    return hpl_round_up(hpl_ceil_div(deal->update.host.c.cols, BANDS_AT_FINEST),
+                        granule(dealer, deal));
+}
+
+/* Of its `own` columns the CPU leaves some that the GPU may come to take. */
+static int64_t cpu_band(const hpl_dealer *dealer, const hpl_deal *deal, int64_t own)
+{
+    if (!is_automatic(dealer) || deal->urgent)
         return own;
-    const int64_t least =
-        hpl_round_up(hpl_ceil_div(deal->update.host.c.cols, BANDS_AT_FINEST), GRANULE);
-    if (own > 0)
-        return hpl_min(own, hpl_max(hpl_round_up(2 * own / 3, GRANULE), least));
-    const int64_t fair = (int64_t)(share * (double)(deal->right - deal->left));
-    return may_cross && 2 * fair >= least
-               ? hpl_min(hpl_round_up(fair, GRANULE), deal->right - deal->left)
-               : 0;
+    const int64_t most_of_it = hpl_round_up(2 * own / 3, granule(dealer, deal));
+    return hpl_min(own, hpl_max(most_of_it, narrowest_band(dealer, deal)));
+}
+
+/* Past the border a side takes only what it will finish before the other would have. */
+static int64_t past_border(const hpl_dealer *dealer, const hpl_deal *deal, double share)
+{
+    const int64_t left = deal->right - deal->left;
+    const int64_t fair = (int64_t)(share * (double)left);
+    if (!is_automatic(dealer) || fair < granule(dealer, deal))
+        return 0;
+    return hpl_min(hpl_round_up(fair, granule(dealer, deal)), left);
 }
 
 static bool deal_to_gpu(hpl_dealer *dealer, bool may_cross)
 {
     for (hpl_deal *deal = dealer->deals; deal; deal = deal->next) {
         const int64_t own = hpl_max(deal->right - hpl_max(deal->border, deal->left), 0);
-        const int64_t n = hpl_min(band_width(dealer, deal, own, 1 - cpu_share(dealer), may_cross),
-                                  dealer->stream.width);
+        const int64_t past = may_cross ? past_border(dealer, deal, 1 - cpu_share(dealer)) : 0;
+        const int64_t n = hpl_min(own > 0 ? own : past, dealer->stream.width);
         if (n > 0) {
             deal->right -= n;
             hpl_stream_take(&dealer->stream, &deal->update, deal->right, n);
@@ -137,7 +154,8 @@ static bool deal_to_cpu(hpl_dealer *dealer, bool may_cross)
     bool busy = false;
     for (hpl_deal *deal = dealer->deals; deal; deal = deal->next) {
         const int64_t own = hpl_max(hpl_min(deal->border, deal->right) - deal->left, 0);
-        const int64_t n = band_width(dealer, deal, own, cpu_share(dealer), may_cross && !busy);
+        const int64_t past = may_cross && !busy ? past_border(dealer, deal, cpu_share(dealer)) : 0;
+        const int64_t n = own > 0 ? cpu_band(dealer, deal, own) : past;
         if (deal->on_cpu == 0 && n > 0)
             start_on_cpu(dealer, deal, n);
         busy |= deal->on_cpu > 0;

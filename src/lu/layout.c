@@ -100,7 +100,8 @@ static int64_t choose_host_blocks(const hpl_lu_params *params, hpl_place place)
         return 0;
     const bool limited = params->offload.device_bytes > 0;
     const bool resident = !limited || fits(params, place, 0);
-    if (resident && hpl_offload_host_part(&params->offload, params->nb, 0) == 0)
+    if (resident && (!hpl_offload_cpu_pays(&params->offload, params->n / place.q) ||
+                     hpl_offload_host_part(&params->offload, params->nb, 0) == 0))
         return 0;
 
     /* Streaming has buffers of its own, so what fits whole may need to give up more than a block.
@@ -117,12 +118,15 @@ static int64_t choose_host_blocks(const hpl_lu_params *params, hpl_place place)
 
 hpl_footprint hpl_lu_footprint(const hpl_lu_params *params, hpl_place place, bool on_host)
 {
-    return count(params, place, on_host, choose_host_blocks(params, place));
+    hpl_lu_params own = *params;
+    own.offload = hpl_offload_for_size(params->offload, params->n / place.q);
+    return count(&own, place, on_host, choose_host_blocks(&own, place));
 }
 
 int hpl_lu_allocate(hpl_lu *lu)
 {
     hpl_device *device = lu->engine.device;
+    lu->params.offload = hpl_offload_for_size(lu->params.offload, lu->params.n / lu->grid.place.q);
     const int64_t host_blocks = choose_host_blocks(&lu->params, lu->grid.place);
     hpl_pool *host = &lu->pools[HPL_HOST_SLAB];
     hpl_pool *own = &lu->pools[HPL_DEVICE_SLAB];

@@ -13,6 +13,11 @@ static const double CPU_EFFICIENCY = 0.9, STREAM_EFFICIENCY = 0.95;
 /* More columns go to the host only for a gain that the estimate can be trusted with. */
 static const double WORTHWHILE = 0.98;
 
+/* Sharing a solve costs about as much as this many columns more would. */
+static const double SHARING_COLUMNS = 6000;
+/* A side that is at least this part as fast as the other is never left out. */
+static const double ALWAYS_USEFUL = 0.25;
+
 enum { STEPS = 64, CHOICES = 16 };
 
 double hpl_offload_budget(const hpl_offload *offload)
@@ -25,6 +30,30 @@ bool hpl_offload_uses_cpu(const hpl_offload *offload)
     if (offload->cpu_share != HPL_AUTO_SHARE)
         return offload->cpu_share > 0;
     return offload->cpu_flops > USEFUL_CPU * offload->gpu.gemm_flops;
+}
+
+static bool adds_enough(double flops, double to_flops, int64_t cols)
+{
+    return flops >= to_flops * fmin(SHARING_COLUMNS / (double)hpl_max(cols, 1), ALWAYS_USEFUL);
+}
+
+hpl_offload hpl_offload_for_size(hpl_offload offload, int64_t cols)
+{
+    if (offload.cpu_share == HPL_AUTO_SHARE &&
+        !adds_enough(offload.gpu.gemm_flops, offload.cpu_flops, cols))
+        offload.cpu_share = 1;
+    return offload;
+}
+
+bool hpl_offload_cpu_pays(const hpl_offload *offload, int64_t cols)
+{
+    return offload->cpu_share != HPL_AUTO_SHARE ||
+           adds_enough(offload->cpu_flops, offload->gpu.gemm_flops, cols);
+}
+
+bool hpl_offload_cpu_leads(const hpl_offload *offload)
+{
+    return hpl_offload_uses_cpu(offload) && offload->cpu_flops > 2 * offload->gpu.gemm_flops;
 }
 
 /* The time of a solve, in some unit. A step lasts as long as the two sides need for all of it, as
@@ -97,7 +126,7 @@ int64_t hpl_offload_default_nb(const hpl_offload *offload, int64_t n, int p, int
     static const double large_share = 0.25;
     enum { NB_BESIDE_CPU = 512, LEAST_NB = 16, PANELS = 2 };
 
-    int64_t nb = hpl_lu_default_nb(n, false);
+    int64_t nb = hpl_lu_default_nb(n, hpl_offload_cpu_leads(offload));
     if (expected_cpu_share(offload) >= large_share)
         nb = hpl_min(nb, NB_BESIDE_CPU);
     else if (starves(offload, n, nb, (hpl_place){p, q, 0, 0}))

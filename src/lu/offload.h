@@ -22,6 +22,13 @@ typedef struct {
 double hpl_offload_budget(const hpl_offload *offload);
 /* Whether the CPU takes part in the update of columns in host memory. */
 bool hpl_offload_uses_cpu(const hpl_offload *offload);
+/* The terms for a rank that has about `cols` columns. An automatic share becomes 1 if the GPU is
+ * too slow to make up for the cost of sharing. */
+hpl_offload hpl_offload_for_size(hpl_offload offload, int64_t cols);
+/* Whether it pays to keep columns from the GPU, which has room for them, for the CPU's sake. */
+bool hpl_offload_cpu_pays(const hpl_offload *offload, int64_t cols);
+/* Whether the GPU is so much the slower that panels are best left whole to the CPU. */
+bool hpl_offload_cpu_leads(const hpl_offload *offload);
 /* The fraction of the columns, from the left, to keep in host memory for the CPU's sake, given that
  * the fraction `least` is there for want of device memory. */
 double hpl_offload_host_part(const hpl_offload *offload, int64_t nb, double least);

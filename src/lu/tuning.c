@@ -73,7 +73,7 @@ int64_t hpl_tune_strip_width(const hpl_tuning *tuning, int64_t first)
     const hpl_device *device = tuning->engine.device;
     if (tuning->params.strip > 0)
         return tuning->params.strip;
-    if (device->on_host)
+    if (device->on_host || hpl_offload_cpu_leads(&tuning->params.offload))
         return tuning->params.nb;
     if (tuning->panel_flops == 0)
         return WIDEST_STRIP / 2;

@@ -64,7 +64,7 @@ static double kernel_s(sim_work work)
 static paced_use use_of(const sim_op *op)
 {
     if (op->work.kind == SIM_GEMM)
-        return op->stream->priority == 0 ? PACED_BULK_GEMM : PACED_URGENT_GEMM;
+        return op->stream->priority == SIM_MOST_URGENT ? PACED_URGENT_GEMM : PACED_BULK_GEMM;
     return op->work.kind == SIM_TRSM ? PACED_TRSM : PACED_MOVES;
 }
 

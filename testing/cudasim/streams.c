@@ -75,7 +75,7 @@ void sim_retire(sim_op *op, double end)
 cudaError_t cudaDeviceGetStreamPriorityRange(int *leastPriority, int *greatestPriority)
 {
     *leastPriority = 0;
-    *greatestPriority = -5;
+    *greatestPriority = SIM_MOST_URGENT;
     return cudaSuccess;
 }
 
