@@ -3,6 +3,7 @@
 # HPL_CUDA
 # Finds a CUDA toolkit of version 12 or later. Substitutes NVCC, CUDA_NVCCFLAGS, CUDA_CPPFLAGS,
 # CUDA_LIBS and CUBLAS_SONAME, and sets the conditional HAVE_CUDA and $hpl_cuda_summary.
+# For the comparison with cuSOLVER it adds CUSOLVER_LIBS and the conditional HAVE_CUSOLVER.
 # A toolkit that does not work is an error only if CUDA was asked for.
 AC_DEFUN([HPL_CUDA], [
 AC_ARG_WITH([cuda],
@@ -36,6 +37,21 @@ AC_SUBST([CUDA_CPPFLAGS])
 AC_SUBST([CUDA_LIBS])
 AC_SUBST([CUBLAS_SONAME])
 AM_CONDITIONAL([HAVE_CUDA], [test -z "$hpl_cuda_problem"])
+
+CUSOLVER_LIBS=
+AS_IF([test -z "$hpl_cuda_problem"], [_HPL_CUSOLVER])
+AC_SUBST([CUSOLVER_LIBS])
+AM_CONDITIONAL([HAVE_CUSOLVER], [test -n "$CUSOLVER_LIBS"])
+])
+
+AC_DEFUN([_HPL_CUSOLVER], [
+AC_MSG_CHECKING([for cuSOLVER])
+CUSOLVER_LIBS="-L$hpl_cuda_libdir -Wl,-rpath,$hpl_cuda_libdir -lcusolver -lcublas"
+hpl_saved_cppflags=$CPPFLAGS hpl_saved_libs=$LIBS
+CPPFLAGS="$CPPFLAGS $CUDA_CPPFLAGS" LIBS="$CUSOLVER_LIBS $LIBS"
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <cusolverDn.h>]], [[return cusolverDnCreate(0);]])],
+  [AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no]); CUSOLVER_LIBS=])
+CPPFLAGS=$hpl_saved_cppflags LIBS=$hpl_saved_libs
 ])
 
 # Finds nvcc, and the headers and libraries beside it in NVIDIA's, Debian's or conda's layout.

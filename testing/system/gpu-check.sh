@@ -16,9 +16,20 @@ printf '#!/bin/sh\nshift 4\nexec "$@"\n' >tools/compute-sanitizer
 chmod +x tools/compute-sanitizer
 PATH=$SCRATCH/tools:$PATH
 
+# A tree of the simulated programs. The vendor's libraries cannot run here, so a script gives rates.
+# shellcheck disable=SC2016
+make_tree() {
+    mkdir -p bin testing/bench && cp "$XHPL_SIM" bin/xhpl &&
+        cp "$BUILD/testing/dgemm_bench-sim" bin/dgemm_bench &&
+        printf '#!/bin/sh\necho "$1 $2 32 1000.0"\n' >testing/bench/cuda &&
+        chmod +x testing/bench/cuda
+}
+
 passes() {
-    expect 0 gpu_check --xhpl "$XHPL_SIM" && cmp out report/report.txt &&
-        has_lines 7 '^PASSED' && has 'Simulated GPU' && has '^0 failed, 1 skipped'
+    make_tree && CUDASIM_GPU_AWARE_MPI=1 expect 0 gpu_check && cmp out report/report.txt &&
+        has_lines 12 '^PASSED' && has 'Simulated GPU' && has '^0 failed, 0 skipped' &&
+        has_lines 2 '^ +update 64 x 64 x .*verified' &&
+        has_lines 2 'over cu.*: [0-9.]+ / 1000.0 Gflop/s = 0\.[0-9]{3}$'
 }
 check "every step passes, and the report names the device" passes
 

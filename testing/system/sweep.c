@@ -57,7 +57,7 @@ static hpl_offload draw_offload(uint64_t *state, int64_t n, int ranks)
     hpl_offload offload = {.gpu = {1e9, 1e9, 1e-5}};
     offload.device_bytes = draw(state, 0, 12) * 2.0 * (double)(n * n) / ranks;
     offload.cpu_share = shares[draw(state, 0, HPL_LENGTH(shares) - 1)];
-    offload.cpu_flops = 1e8 * draw(state, 0, 30);
+    offload.cpu_flops = 1e8 * draw(state, 0, 45);
     offload.gpu_aware_mpi = draw(state, 0, 2) == 0;
     return offload;
 }
