@@ -8,6 +8,7 @@ enum {
     HPL_BAD_INPUT = 1,
     HPL_WRONG_RESULT = 2,
     HPL_NO_RESOURCE = 3,
+    HPL_TOO_SLOW = 4,
 };
 
 enum { HPL_MESSAGE_MAX = 1024 };

@@ -101,12 +101,18 @@ typedef struct {
     double latency_s;  /* a small urgent kernel and copy, there and back, beside a bulk update */
 } hpl_device_rates;
 
+/* Work done, and the time spent on that work alone. */
+typedef struct {
+    double flops, seconds;
+} hpl_effort;
+
 /* A back end's own state starts with this. */
 struct hpl_device {
     const hpl_device_ops *ops;
     char name[128];         /* for people: "cpu (avx2 kernel)", "cuda:0 NVIDIA H100" */
     bool on_host;           /* its memory is the host's, so nothing needs staging */
     hpl_device_rates rates; /* unset if on_host */
+    hpl_effort multiplied;  /* if on_host: in updates, by the average thread; use when drained */
     hpl_recorder *recorder; /* set while the queues are empty; NULL records nothing */
 };
 

@@ -7,6 +7,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,6 +52,8 @@ static phrase form_of(const hpl_option *option)
         [HPL_OPTION_WORD] = "",
         [HPL_OPTION_SIZE] = "auto|SIZE",
         [HPL_OPTION_SHARE] = "auto|FRACTION",
+        [HPL_OPTION_TIME] = "TIME",
+        [HPL_OPTION_REAL] = "NUMBER",
         [HPL_OPTION_TEXT] = "TEXT",
         [HPL_OPTION_PATH] = "FILE",
     };
@@ -213,6 +216,28 @@ static int parse_share(const char *text, double *share)
     return HPL_OK;
 }
 
+static int parse_time(const hpl_option *option, const char *text, double *seconds)
+{
+    static const char *const units[] = {"", "s", "m", "min", "h", "d", NULL};
+    static const double lengths[] = {1, 1, 60, 60, 3600, 86400};
+    const char *end = read_decimal(text, seconds);
+    const int unit = end ? find_word(units, end) : -1;
+    if (unit < 0 || *seconds > INT_MAX || (*seconds == 0 && option->least > 0))
+        return hpl_fail(HPL_BAD_INPUT, "a %stime such as 30s, 10m or 1.5h",
+                        option->least > 0 ? "positive " : "");
+    *seconds *= lengths[unit];
+    return HPL_OK;
+}
+
+static int parse_real(const char *text, double *value)
+{
+    char *end;
+    *value = strtod(text, &end);
+    if (*end || !isfinite(*value) || *value <= 0)
+        return hpl_fail(HPL_BAD_INPUT, "a positive number such as 950 or 4.5e4");
+    return HPL_OK;
+}
+
 static int parse_text(const hpl_option *option, const char *text, const char **value)
 {
     *value = text;
@@ -242,6 +267,10 @@ static int parse_value(const hpl_option *option, const char *text, void *value)
         return parse_size(text, value);
     case HPL_OPTION_SHARE:
         return parse_share(text, value);
+    case HPL_OPTION_TIME:
+        return parse_time(option, text, value);
+    case HPL_OPTION_REAL:
+        return parse_real(text, value);
     case HPL_OPTION_TEXT:
         return parse_text(option, text, value);
     case HPL_OPTION_PATH:

@@ -16,8 +16,10 @@ typedef enum {
     HPL_OPTION_WORD,   /* const char *: the word itself */
     HPL_OPTION_SIZE,   /* double: bytes, written with a unit; 0 for "auto" */
     HPL_OPTION_SHARE,  /* double: from 0 to 1; -1 for "auto" */
-    HPL_OPTION_TEXT,   /* const char *: one line of at most `most` bytes */
-    HPL_OPTION_PATH,   /* const char *, into argv or the environment */
+    HPL_OPTION_TIME, /* double: seconds, written with s, m, h or d, or bare; 0 only if `least` is */
+    HPL_OPTION_REAL, /* double: positive */
+    HPL_OPTION_TEXT, /* const char *: one line of at most `most` bytes */
+    HPL_OPTION_PATH, /* const char *, into argv or the environment */
 } hpl_option_kind;
 
 /* "dry-run" is written --dry-run, and "N" is written -N. Their variables are HPL_DRY_RUN and HPL_N.

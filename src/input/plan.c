@@ -56,6 +56,7 @@ int hpl_plan_override(hpl_plan *plan, const hpl_overrides *overrides, int ranks)
     override(&plan->p, &overrides->p);
     override(&plan->q, &overrides->q);
     plan->strip = overrides->strip;
+    plan->regime = overrides->regime;
     snprintf(plan->label, sizeof plan->label, "%s", overrides->label ? overrides->label : "");
 
     if (plan->p.count == 0 && plan->q.count == 0)

@@ -17,6 +17,14 @@ enum {
 /* HPL.dat's numbers for the two streams. Any other number means a file. */
 enum { HPL_TO_STDOUT = 6, HPL_TO_STDERR = 7 };
 
+/* Burn-in and acceptance. Zeroed, the tests run once, over the whole job, at any rate. */
+typedef struct {
+    int repeat;        /* the most rounds of all the tests */
+    double duration_s; /* no round starts after this long */
+    double min_gflops;
+    bool each_node; /* every node runs the tests by itself */
+} hpl_regime;
+
 /* Plain data, so that one broadcast shares it. */
 typedef struct {
     char output_name[PATH_MAX];
@@ -30,6 +38,7 @@ typedef struct {
     hpl_list pfact, nbmin, ndiv, rfact, bcast, depth;
     int strip;
     hpl_offload offload;
+    hpl_regime regime;
     int swap, swap_threshold, l1_plain, u_plain, equilibrate, align; /* only echoed */
 } hpl_plan;
 
@@ -38,6 +47,7 @@ typedef struct {
     hpl_list n, nb, p, q;
     int strip;
     const char *label; /* may be NULL */
+    hpl_regime regime;
 } hpl_overrides;
 
 /* The plan of a run without a file. It leaves N, NB, P and Q empty. */
@@ -65,6 +75,11 @@ int64_t hpl_plan_ranks(const hpl_plan *plan);
 static inline bool hpl_plan_writes_file(const hpl_plan *plan)
 {
     return plan->output_device != HPL_TO_STDOUT && plan->output_device != HPL_TO_STDERR;
+}
+
+static inline bool hpl_plan_repeats(const hpl_plan *plan)
+{
+    return plan->regime.repeat > 1 || plan->regime.duration_s > 0;
 }
 
 /* The test's code, such as WR11C2R4. */

@@ -128,6 +128,16 @@ static void name_device(const hpl_job *job, hpl_rank_info *info)
 }
 
 /* Collective. */
+static void number_nodes(hpl_job *job, hpl_rank_info *info)
+{
+    const int first = job->node->index == 0;
+    MPI_Scan(&first, &info->node, 1, MPI_INT, MPI_SUM, job->comm);
+    info->node--;
+    MPI_Bcast(&info->node, 1, MPI_INT, 0, job->node->comm);
+    MPI_Allreduce(&first, &job->nodes, 1, MPI_INT, MPI_SUM, job->comm);
+}
+
+/* Collective. */
 static void share_info(hpl_job *job, const hpl_rank_info *info)
 {
     if (job->rank == 0 && !(job->ranks = calloc((size_t)job->size, sizeof *job->ranks)))
@@ -153,6 +163,7 @@ int hpl_job_create(hpl_job *job, MPI_Comm comm, const hpl_job_options *options)
     if (!status) {
         hpl_node_describe(job->node, &info);
         name_device(job, &info);
+        number_nodes(job, &info);
         share_info(job, &info);
         hpl_job_measure_memory(job);
         status = hpl_job_agree_on_terms(job, options);
@@ -172,6 +183,28 @@ void hpl_job_destroy(hpl_job *job)
     hpl_node_destroy(job->node);
     free(job->ranks);
     *job = (hpl_job){.comm = job->comm, .rank = job->rank, .size = job->size};
+}
+
+hpl_job hpl_job_of_node(const hpl_job *job)
+{
+    hpl_job part = *job;
+    part.comm = job->node->comm;
+    part.rank = job->node->index;
+    part.size = job->node->count;
+    part.nodes = 1;
+    part.ranks = NULL;
+    return part;
+}
+
+int hpl_job_smallest_node(MPI_Comm comm)
+{
+    MPI_Comm node;
+    int size;
+    MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_size(node, &size);
+    MPI_Comm_free(&node);
+    MPI_Allreduce(MPI_IN_PLACE, &size, 1, MPI_INT, MPI_MIN, comm);
+    return size;
 }
 
 int64_t hpl_job_default_nb(const hpl_job *job, int64_t n, int p, int q)

@@ -34,6 +34,7 @@ typedef struct {
     char cpus[128];     /* as 0-7,16-23 */
     char numa[32];      /* likewise */
     char device[128];   /* starts with the back end's name: cpu or cuda */
+    int node;           /* nodes are numbered from 0, in the order of their first ranks */
     int threads;
     char binding[128];  /* how the mask came about, such as that it was widened */
     char fallback[256]; /* why `auto` took the CPU; "" otherwise */
@@ -45,6 +46,7 @@ typedef struct {
 typedef struct {
     MPI_Comm comm;
     int rank, size;
+    int nodes;            /* how many the ranks are on */
     hpl_engine engine;    /* zeroed if plan_only */
     bool on_host;         /* this rank's device is, or would be, the CPU */
     bool all_on_host;     /* and so is every rank's */
@@ -70,6 +72,12 @@ typedef struct {
 /* Collective, after MPI_Init_thread(), with one status for all. Destroy accepts a zeroed job. */
 int hpl_job_create(hpl_job *job, MPI_Comm comm, const hpl_job_options *options);
 void hpl_job_destroy(hpl_job *job);
+
+/* Local. The ranks of this node as a job of their own, with no list of ranks. It borrows from
+ * `job`, and is not to be destroyed. */
+hpl_job hpl_job_of_node(const hpl_job *job);
+/* Collective. The fewest ranks that any node of `comm` has. */
+int hpl_job_smallest_node(MPI_Comm comm);
 
 /* Local. The block size for a test whose user named none. */
 int64_t hpl_job_default_nb(const hpl_job *job, int64_t n, int p, int q);

@@ -53,11 +53,13 @@ void hpl_job_measure_memory(const hpl_job *job)
 }
 
 /* Of the node's i-th rank. */
-static hpl_footprint footprint_of(const hpl_job_node *node, int i, const hpl_test *test)
+static hpl_footprint footprint_of(const hpl_job *job, int i, const hpl_test *test)
 {
-    if (node->ranks[i] >= (int64_t)test->p * test->q)
+    const hpl_job_node *node = job->node;
+    const int rank = job->nodes == 1 ? i : node->ranks[i];
+    if (rank >= (int64_t)test->p * test->q)
         return (hpl_footprint){0};
-    const hpl_place place = hpl_grid_place(test->p, test->q, test->column_major, node->ranks[i]);
+    const hpl_place place = hpl_grid_place(test->p, test->q, test->column_major, rank);
     return hpl_lu_footprint(&test->params, place, node->seats[i].gpu < 0);
 }
 
@@ -73,12 +75,13 @@ static int compare(double needed, hpl_budget budget, const char *who)
 }
 
 /* Local. */
-static int check(const hpl_job_node *node, const hpl_test *test)
+static int check(const hpl_job *job, const hpl_test *test)
 {
-    const hpl_footprint own = footprint_of(node, node->index, test);
+    const hpl_job_node *node = job->node;
+    const hpl_footprint own = footprint_of(job, node->index, test);
     double host = 0;
     for (int i = 0; i < node->count; i++)
-        host += footprint_of(node, i, test).host;
+        host += footprint_of(job, i, test).host;
     const hpl_budget gpu = {hpl_offload_budget(&test->params.offload),
                             "the limit per rank (free memory, or --gpu-memory)"};
     int status = compare(host, node->node_memory, "the ranks on its node need");
@@ -93,9 +96,9 @@ static int check(const hpl_job_node *node, const hpl_test *test)
 static bool fits(const hpl_job *job, const hpl_test *test, bool resident)
 {
     const hpl_job_node *node = job->node;
-    bool ok = check(node, test) == HPL_OK;
+    bool ok = check(job, test) == HPL_OK;
     if (resident && !job->on_host)
-        ok = ok && footprint_of(node, node->index, test).matrix_host == 0;
+        ok = ok && footprint_of(job, node->index, test).matrix_host == 0;
     MPI_Allreduce(MPI_IN_PLACE, &ok, 1, MPI_C_BOOL, MPI_LAND, job->comm);
     return ok;
 }
@@ -135,7 +138,7 @@ int hpl_job_check_memory(const hpl_job *job, hpl_test *test, hpl_room *room)
         hpl_job_measure_memory(job);
     if (!job->all_on_host)
         offload->device_bytes = fmin(hpl_offload_budget(offload), job->node->device_bytes);
-    if (hpl_agree(job->comm, check(job->node, test)) == HPL_OK)
+    if (hpl_agree(job->comm, check(job, test)) == HPL_OK)
         return HPL_OK;
 
     char message[HPL_MESSAGE_MAX];

@@ -55,20 +55,38 @@ static double cpu_share(const hpl_lu *lu)
     return sums[1] > 0 ? sums[0] / sums[1] : 0;
 }
 
+/* A CPU's threads leave a queued update for the panel, where they wait for other ranks, so they
+ * time their own tiles. A GPU works for as long as it has an update. */
+static hpl_effort own_update(const hpl_lu *lu)
+{
+    if (lu->engine.device->on_host)
+        return lu->engine.device->multiplied;
+    return (hpl_effort){lu->dealer.cpu_meter.total_flops + lu->dealer.gpu_meter.total_flops,
+                        lu->updating_s};
+}
+
 int hpl_lu_solve(hpl_lu *lu, hpl_lu_observer observer, hpl_lu_result *result)
 {
     lu->observer = observer;
     attach(lu, observer.recorder);
+    lu->engine.device->multiplied = (hpl_effort){0};
 
+    if (observer.on_start) {
+        MPI_Barrier(lu->grid.all);
+        observer.on_start(observer.context);
+    }
     MPI_Barrier(lu->grid.all);
     result->start = hpl_now();
     hpl_lu_factor(lu);
     hpl_lu_back_solve(lu);
     result->seconds = hpl_now() - result->start;
+    MPI_Allreduce(MPI_IN_PLACE, &result->seconds, 1, MPI_DOUBLE, MPI_MAX, lu->grid.all);
+    if (observer.on_stop)
+        observer.on_stop(observer.context);
 
     attach(lu, NULL);
+    result->update = own_update(lu);
     result->cpu_share = cpu_share(lu);
-    MPI_Allreduce(MPI_IN_PLACE, &result->seconds, 1, MPI_DOUBLE, MPI_MAX, lu->grid.all);
     result->x = hpl_view_at(lu->x.host, 0, 0);
     return hpl_agree(lu->grid.all, lu->strips.singular
                                        ? hpl_fail(HPL_NO_RESOURCE, "a pivot was exactly zero")

@@ -64,13 +64,17 @@ typedef struct {
      */
     void (*on_panel)(void *context, int64_t first, int64_t count, const int64_t *pivots);
     void *context;
+    /* Just outside the clock: when all ranks are ready, and when all have finished. */
+    void (*on_start)(void *context);
+    void (*on_stop)(void *context);
 } hpl_lu_observer;
 
 typedef struct {
-    double start;     /* hpl_now() on this rank when the clock started, just after a barrier */
-    double seconds;   /* until x was on the host, on the slowest rank */
-    const double *x;  /* the elements that go with this rank's columns of A; lives as long as lu */
-    double cpu_share; /* of the flops of the grid's trailing updates, those that CPUs did */
+    double start;      /* hpl_now() on this rank when the clock started, just after a barrier */
+    double seconds;    /* until x was on the host, on the slowest rank */
+    const double *x;   /* the elements that go with this rank's columns of A; lives as long as lu */
+    double cpu_share;  /* of the flops of the grid's trailing updates, those that CPUs did */
+    hpl_effort update; /* this rank's own, without its waiting for others */
 } hpl_lu_result;
 
 /* Collective; once for each create. Fails on every rank with HPL_NO_RESOURCE if a pivot is zero. */

@@ -3,12 +3,25 @@
  * updates start by themselves in hpl_lu_progress(), as soon as what they need is there. */
 #include "lu/state.h"
 
+#include "base/clock.h"
+
 static bool resident_work(const hpl_lu *lu)
 {
     for (int i = 0; i < lu->lane_count; i++)
         if (lu->lanes[i].state == HPL_LANE_UPDATING)
             return true;
     return false;
+}
+
+/* A lane that waits for a panel or for rows does not count, so other ranks do not show in this. */
+static void time_updates(hpl_lu *lu)
+{
+    bool updating = false;
+    for (int i = 0; i < lu->lane_count; i++)
+        updating |= lu->lanes[i].state == HPL_LANE_UPDATING || lu->lanes[i].state == HPL_LANE_DEALT;
+    if (updating != lu->updating)
+        lu->updating_s += updating ? -hpl_now() : hpl_now();
+    lu->updating = updating;
 }
 
 void hpl_lu_progress(void *context)
@@ -22,6 +35,7 @@ void hpl_lu_progress(void *context)
         hpl_lane_advance(&lu->lanes[i], lu);
     if (hpl_lu_streams(lu, HPL_HOST_SLAB))
         hpl_dealer_advance(&lu->dealer, resident_work(lu));
+    time_updates(lu);
 }
 
 static bool request_done(MPI_Request *request)

@@ -31,7 +31,9 @@ struct hpl_lu {
     hpl_lane lanes[HPL_SLABS * (HPL_DEEPEST + HPL_MOST_BULK_LANES)];
     int lane_count;
     hpl_dealer dealer;
-    int64_t *applied; /* for each local block, the steps that it is known to have had */
+    bool updating;     /* some lane has work on a device */
+    double updating_s; /* for how long that has been so, less the present time while it is */
+    int64_t *applied;  /* for each local block, the steps that it is known to have had */
 
     /* Factoring a block column */
     hpl_strip_solver strips;

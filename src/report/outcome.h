@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "input/plan.h"
+#include "report/pace.h"
 #include "report/profile.h"
 #include "verify/verify.h"
 
@@ -13,6 +14,8 @@ typedef enum { HPL_PASSED, HPL_FAILED, HPL_UNCHECKED, HPL_SKIPPED, HPL_VERDICTS 
 
 typedef struct {
     hpl_test test;
+    int index; /* the test's number in the plan */
+    int node;  /* the one that ran it, with --each-node; otherwise 0 */
     hpl_verdict verdict;
     time_t started, ended;
     double seconds;               /* unless skipped */
@@ -22,6 +25,7 @@ typedef struct {
     hpl_room room;                /* if skipped for want of memory; negative otherwise */
 
     /* Unless skipped: */
+    hpl_pace *paces; /* one for each rank of the grid */
     double cpu_share;
     double matrix_host, matrix_device; /* bytes of [A|b], over the grid */
     double most_device;                /* bytes that the solve took on a GPU, on the fullest rank */

@@ -190,6 +190,18 @@ const char *hpl_mpi_describe(void)
     return text;
 }
 
+hpl_time_text hpl_format_time(double seconds)
+{
+    hpl_time_text time;
+    if (seconds < 99.5)
+        snprintf(time.text, sizeof time.text, "%.0f s", seconds);
+    else if (seconds < 99.5 * 60)
+        snprintf(time.text, sizeof time.text, "%.*f min", seconds < 600, seconds / 60);
+    else
+        snprintf(time.text, sizeof time.text, "%.1f h", seconds / 3600);
+    return time;
+}
+
 static void print_bytes(FILE *out, double bytes)
 {
     static const char *const units[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
@@ -283,12 +295,14 @@ void hpl_print_job(FILE *out, const hpl_job *job, const hpl_plan *plan, const ch
     fprintf(out, "Input  : %s\n", source);
     if (plan->nb_follows_n && plan->n.count > 1)
         fputs("Note   : each N runs once, with the NB below it.\n", out);
+    if (plan->regime.each_node)
+        fprintf(out, "Note   : each node runs the tests by itself; the job has %d.\n", job->nodes);
     fputs("Note   : SWAP, its threshold, L1, U, EQUIL and ALIGN have no effect here.\n", out);
     hpl_print_resources(out, job);
     for (int grid = 0; grid < hpl_min(plan->p.count, LINES_MAX) && !job->all_on_host; grid++)
         print_matrix(out, plan, grid);
     /* A dry run on fewer ranks says nothing of how the real job will be placed. */
-    if (job->size >= hpl_plan_ranks(plan)) {
+    if (job->size >= hpl_plan_ranks(plan) && !plan->regime.each_node) {
         const crowd working = survey(job, hpl_plan_ranks(plan));
         print_folded(out, "Warning", unused_gpus, &working);
         print_folded(out, "Warning", handicap, &working);

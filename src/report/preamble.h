@@ -18,3 +18,9 @@ void hpl_print_needs(FILE *out, const hpl_plan *plan, bool on_host);
 
 /* The library and its version: "Open MPI v4.1.4". */
 const char *hpl_mpi_describe(void);
+
+/* For people: "45 s", "12 min", "2.5 h". */
+typedef struct {
+    char text[32];
+} hpl_time_text;
+hpl_time_text hpl_format_time(double seconds);

@@ -79,14 +79,22 @@ static json_t *rank_of(const hpl_rank_info *rank)
     return object;
 }
 
-static json_t *ranks_of(const hpl_job *job, int count)
+static json_t *ranks_of(const hpl_outcome *outcome, const hpl_plan *plan, const hpl_job *job)
 {
     json_t *array = json_array();
-    for (int i = 0; i < count; i++) {
-        if (json_array_append_new(array, rank_of(&job->ranks[i])) != 0) {
+    for (int rank = 0, i = 0; i < outcome->test.p * outcome->test.q; rank++) {
+        if (plan->regime.each_node && job->ranks[rank].node != outcome->node)
+            continue;
+        json_t *object = rank_of(&job->ranks[rank]);
+        const hpl_pace *pace = outcome->paces ? &outcome->paces[i] : NULL;
+        hpl_json_put(&object, "update_gflops",
+                     hpl_json_number(pace ? hpl_pace_rate(pace) / 1e9 : NAN));
+        hpl_json_put(&object, "slow", json_boolean(pace && pace->slow));
+        if (json_array_append_new(array, object) != 0) {
             json_decref(array);
             return NULL;
         }
+        i++;
     }
     return array;
 }
@@ -168,6 +176,8 @@ static json_t *record_of(const hpl_outcome *outcome, const hpl_plan *plan, const
     hpl_json_put(&object, "schema", json_integer(SCHEMA));
     if (*plan->label)
         hpl_json_put(&object, "label", hpl_json_text(plan->label));
+    if (plan->regime.each_node)
+        hpl_json_put(&object, "node", json_integer(outcome->node));
     hpl_json_put(&object, "n", json_integer(test->params.n));
     hpl_json_put(&object, "nb", json_integer(test->params.nb));
     hpl_json_put(&object, "p", json_integer(test->p));
@@ -193,7 +203,7 @@ static json_t *record_of(const hpl_outcome *outcome, const hpl_plan *plan, const
         hpl_json_put(&object, "phases", phases_of(outcome->profile, hpl_outcome_rate(outcome)));
     hpl_json_put(&object, "settings", settings_of(test, plan));
     hpl_json_put(&object, "versions", versions());
-    hpl_json_put(&object, "ranks", ranks_of(job, test->p * test->q));
+    hpl_json_put(&object, "ranks", ranks_of(outcome, plan, job));
     return object;
 }
 

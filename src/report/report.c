@@ -50,7 +50,8 @@ static int flush(const hpl_report *report)
 
 int hpl_report_begin(hpl_report *report, const char *source)
 {
-    if (hpl_sink_empty(&report->text) || hpl_sink_empty(&report->timeline))
+    if (hpl_tally_create(&report->tally, report->plan, report->job) ||
+        hpl_sink_empty(&report->text) || hpl_sink_empty(&report->timeline))
         return HPL_NO_RESOURCE;
     hpl_sink_start_line(&report->json);
     if (report->timeline.file)
@@ -83,7 +84,9 @@ static void print_skip(FILE *out, const hpl_outcome *outcome)
 int hpl_report_test(hpl_report *report, const hpl_outcome *outcome)
 {
     FILE *out = report->text.file;
+    const int ranks = outcome->test.p * outcome->test.q;
     report->counts[outcome->verdict]++;
+    hpl_tally_add(&report->tally, outcome);
     if (outcome->verdict == HPL_SKIPPED) {
         print_skip(out, outcome);
         if (hpl_plan_writes_file(report->plan))
@@ -93,6 +96,12 @@ int hpl_report_test(hpl_report *report, const hpl_outcome *outcome)
         if (report->counts[HPL_UNCHECKED] <= 1)
             hpl_print_header(out);
         hpl_print_result(out, outcome);
+    }
+    if (report->plan->regime.each_node)
+        fprintf(out, "Node   : %s\n", hpl_tally_host(&report->tally, outcome->node));
+    if (outcome->paces) {
+        hpl_paces_judge(outcome->paces, ranks, report->job->ranks);
+        hpl_paces_print(out, outcome->paces, ranks, report->job->ranks);
     }
     if (outcome->profile)
         hpl_profile_print(out, outcome->profile, outcome->seconds, hpl_outcome_rate(outcome),
@@ -108,12 +117,14 @@ int hpl_report_test(hpl_report *report, const hpl_outcome *outcome)
 
 int hpl_report_end(hpl_report *report)
 {
+    hpl_tally_print(report->text.file, &report->tally);
     hpl_print_summary(report->text.file, report->counts, report->plan->threshold > 0);
     return flush(report);
 }
 
 int hpl_report_close(hpl_report *report)
 {
+    hpl_tally_destroy(&report->tally);
     hpl_trace_end(&report->trace);
     const int text = hpl_sink_close(&report->text);
     const int json = hpl_sink_close(&report->json);

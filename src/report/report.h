@@ -5,6 +5,7 @@
 #include "job/job.h"
 #include "report/outcome.h"
 #include "report/sink.h"
+#include "report/tally.h"
 #include "report/trace.h"
 
 /* Each may be NULL. The input is named so that it is never written to. */
@@ -17,6 +18,7 @@ typedef struct {
     const hpl_job *job;
     hpl_sink text, json, timeline;
     hpl_trace trace;
+    hpl_tally tally;
     int counts[HPL_VERDICTS];
 } hpl_report;
 

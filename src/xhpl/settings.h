@@ -4,6 +4,7 @@
 
 #include "input/plan.h"
 #include "program/program.h"
+#include "xhpl/progress.h"
 
 typedef struct {
     hpl_job_options job;
@@ -11,6 +12,7 @@ typedef struct {
     /* Only rank 0's count. */
     const char *file, *json, *trace;
     hpl_overrides overrides;
+    xhpl_progress_style progress;
     bool dry_run, print_ranks, profile;
 } xhpl_settings;
 

@@ -2,12 +2,16 @@
 #include "xhpl/sweep.h"
 
 #include "lu/measure.h"
+#include "xhpl/collect.h"
+#include "xhpl/watch.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 typedef struct {
     const hpl_plan *plan;
-    const hpl_job *job;
+    const hpl_job *whole, *job; /* all ranks, and those that solve together */
+    hpl_pace *paces;            /* room for each of the latter, on their first */
     xhpl_instruments instruments;
     hpl_report *report;
     hpl_grid grid;
@@ -21,10 +25,14 @@ static void skip(hpl_outcome *outcome, const char *lead)
     snprintf(outcome->reason, sizeof outcome->reason, "%s%s", lead, hpl_error());
 }
 
-static hpl_outcome outcome_for(hpl_test test)
+static hpl_outcome outcome_for(const hpl_plan *plan, int index)
 {
     const time_t now = time(NULL);
-    return (hpl_outcome){.test = test, .started = now, .ended = now, .room = {-1, -1}};
+    return (hpl_outcome){.test = hpl_plan_test(plan, index),
+                         .index = index,
+                         .started = now,
+                         .ended = now,
+                         .room = {-1, -1}};
 }
 
 static void check(const sweep *s, const double *x, hpl_outcome *outcome)
@@ -47,6 +55,13 @@ static void add_up_memory(const sweep *s, hpl_outcome *outcome)
     MPI_Allreduce(&own.device, &outcome->most_device, 1, MPI_DOUBLE, MPI_MAX, s->grid.all);
 }
 
+static void gather_paces(const sweep *s, hpl_effort update, hpl_outcome *outcome)
+{
+    const hpl_pace own = {.rank = s->whole->rank, .update = update};
+    MPI_Gather(&own, sizeof own, MPI_BYTE, s->paces, sizeof own, MPI_BYTE, 0, s->grid.all);
+    outcome->paces = s->paces;
+}
+
 /* Returns when this rank's clock started. */
 static double solve(const sweep *s, hpl_recorder *recorder, hpl_outcome *outcome)
 {
@@ -56,12 +71,15 @@ static double solve(const sweep *s, hpl_recorder *recorder, hpl_outcome *outcome
         return 0;
     }
     hpl_lu_result result = {0};
+    xhpl_watch watch = {.n = outcome->test.params.n, .style = s->instruments.progress};
     outcome->started = time(NULL);
-    const int err = hpl_lu_solve(lu, (hpl_lu_observer){.recorder = recorder}, &result);
+    const int err = hpl_lu_solve(lu, xhpl_observer(&watch, recorder), &result);
     outcome->ended = time(NULL);
     outcome->seconds = result.seconds;
     outcome->cpu_share = result.cpu_share;
     add_up_memory(s, outcome);
+    if (!err)
+        gather_paces(s, result.update, outcome);
     if (err)
         skip(outcome, "The solve stopped: ");
     else
@@ -118,25 +136,26 @@ static void take_profile(sweep *s, const hpl_timeline *timeline, hpl_outcome *ou
 }
 
 /* Collective over the grid. */
-static int run_test(sweep *s, hpl_test test)
+static int run_test(sweep *s, int index, hpl_offload offload)
 {
     hpl_recorder *recorder = NULL;
     if ((s->instruments.profile || s->instruments.trace) && hpl_recorder_create(&recorder))
         hpl_fatal("%s", hpl_error());
 
-    hpl_outcome outcome = outcome_for(test);
+    hpl_outcome outcome = outcome_for(s->plan, index);
+    outcome.test.params.offload = offload;
     hpl_timeline timeline = {.start = solve(s, recorder, &outcome)};
     if (recorder && outcome.verdict != HPL_SKIPPED) {
         timeline.seconds = outcome.seconds;
         timeline.spans = hpl_recorder_spans(recorder, &timeline.count);
         if (s->instruments.trace)
-            hpl_trace_add(&s->report->trace, &test, &timeline, s->grid.all);
+            hpl_trace_add(&s->report->trace, &outcome.test, &timeline, s->grid.all);
         if (s->instruments.profile)
             take_profile(s, &timeline, &outcome);
     }
     hpl_recorder_destroy(recorder);
 
-    int err = s->job->rank == 0 ? hpl_report_test(s->report, &outcome) : HPL_OK;
+    int err = s->job->rank == 0 ? xhpl_collect(s->report, s->plan, s->whole, &outcome) : HPL_OK;
     MPI_Bcast(&err, 1, MPI_INT, 0, s->grid.all);
     return err;
 }
@@ -145,10 +164,10 @@ static int skip_batch(const sweep *s, int first, hpl_room room)
 {
     int err = HPL_OK;
     for (int i = 0; i < hpl_plan_batch(s->plan) && !err; i++) {
-        hpl_outcome outcome = outcome_for(hpl_plan_test(s->plan, first + i));
+        hpl_outcome outcome = outcome_for(s->plan, first + i);
         skip(&outcome, "Memory allocation failed: ");
         outcome.room = room;
-        err = hpl_report_test(s->report, &outcome);
+        err = xhpl_collect(s->report, s->plan, s->whole, &outcome);
     }
     return err;
 }
@@ -165,11 +184,8 @@ static int run_batch(sweep *s, int first)
         if (job->rank == 0)
             err = skip_batch(s, first, room);
     } else if (s->grid.member) {
-        for (int i = 0; i < hpl_plan_batch(s->plan) && !err; i++) {
-            hpl_test next = hpl_plan_test(s->plan, first + i);
-            next.params.offload = test.params.offload;
-            err = run_test(s, next);
-        }
+        for (int i = 0; i < hpl_plan_batch(s->plan) && !err; i++)
+            err = run_test(s, first + i, test.params.offload);
     }
     if (test.p * test.q < job->size)
         hpl_job_rest(job);
@@ -179,16 +195,23 @@ static int run_batch(sweep *s, int first)
 int xhpl_sweep(const hpl_plan *plan, const hpl_job *job, xhpl_instruments instruments,
                hpl_report *report)
 {
-    sweep s = {.plan = plan, .job = job, .instruments = instruments, .report = report};
+    const hpl_job solvers = xhpl_solvers(plan, job);
+    if (job->rank != 0)
+        instruments.progress.interval_s = 0;
+    sweep s = {
+        .plan = plan, .whole = job, .job = &solvers, .instruments = instruments, .report = report};
+    if (solvers.rank == 0 && !(s.paces = calloc((size_t)solvers.size, sizeof *s.paces)))
+        hpl_fatal("out of memory for the ranks' rates");
     const int tests = hpl_plan_tests(plan) / plan->p.count;
     int err = HPL_OK;
     for (int grid = 0; grid < plan->p.count && !err; grid++) {
-        hpl_grid_create(&s.grid, job->comm, plan->p.values[grid], plan->q.values[grid],
+        hpl_grid_create(&s.grid, solvers.comm, plan->p.values[grid], plan->q.values[grid],
                         plan->column_major);
         s.solved_since_gemm = INFINITY;
         for (int i = 0; i < tests && !err; i += hpl_plan_batch(plan))
             err = run_batch(&s, grid * tests + i);
         hpl_grid_destroy(&s.grid);
     }
+    free(s.paces);
     return err;
 }

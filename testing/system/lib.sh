@@ -15,6 +15,7 @@ SOURCE=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 BUILD=$PWD
 XHPL=$BUILD/bin/xhpl
 XHPL_SIM=$BUILD/testing/xhpl-sim
+XHPL_RIG=$BUILD/testing/xhpl-rig
 RUN_LINPACK=$BUILD/bin/run_linpack
 if [[ ! -f $BUILD/config.status ]]; then
     echo "Bail out! Run this test from the top of the build tree."

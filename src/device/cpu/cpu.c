@@ -161,7 +161,7 @@ int hpl_cpu_open(hpl_device **device, hpl_team *team, const hpl_kernels *kernels
     self->device = (hpl_device){.ops = &cpu_ops, .on_host = true};
     snprintf(self->device.name, sizeof self->device.name, "cpu (%s kernel)", kernels->name);
     self->kernels = kernels;
-    const int err = hpl_cpu_queues_create(&self->queues, team, &self->device.recorder);
+    const int err = hpl_cpu_queues_create(&self->queues, team, &self->device);
     if (err)
         close_device(&self->device);
     else

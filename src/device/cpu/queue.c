@@ -19,6 +19,7 @@ struct hpl_cpu_claim {
     const hpl_cpu_stage *stage;
     hpl_tile rest;
     bool begun;
+    hpl_effort effort;
 };
 
 hpl_event hpl_cpu_queue_end(const hpl_cpu_queues *queues, hpl_queue queue)
@@ -112,7 +113,7 @@ static void claim_rows(hpl_cpu_queue *queue, int threads, hpl_cpu_claim *claim)
     const int64_t m = hpl_min(hpl_round_up(share, stage->unit), stage->largest.m);
     const hpl_tile rest = {i, hpl_min(m, stage->m - i), j,
                            hpl_min(queue->band_width, stage->n - j)};
-    *claim = (hpl_cpu_claim){queue->head, stage, rest, false};
+    *claim = (hpl_cpu_claim){queue->head, stage, rest, false, {0, 0}};
     queue->claimed += rest.m;
 }
 
@@ -120,7 +121,7 @@ static void run_tile(hpl_cpu_queues *queues, int thread, hpl_queue index)
 {
     const int64_t slot = (int64_t)thread * HPL_QUEUES + index;
     hpl_cpu_claim *claim = &queues->claims[slot];
-    hpl_recorder *recorder = *queues->recorder;
+    hpl_recorder *recorder = queues->device->recorder;
     const hpl_cpu_turn turn = {
         .i = claim->rest.i,
         .m = claim->rest.m,
@@ -130,11 +131,14 @@ static void run_tile(hpl_cpu_queues *queues, int thread, hpl_queue index)
         .again = claim->begun,
     };
 
-    const double start = recorder ? hpl_now() : 0;
+    const double start = hpl_now();
     claim->stage->run(claim->job, &turn);
-    if (recorder)
-        hpl_record(recorder,
-                   (hpl_span){HPL_TRACK_THREAD, thread, claim->stage->phase, start, hpl_now()});
+    const double end = hpl_now();
+    hpl_record(recorder, (hpl_span){HPL_TRACK_THREAD, thread, claim->stage->phase, start, end});
+    if (claim->stage->phase == HPL_PHASE_GEMM && claim->job->step.k > 0) {
+        claim->effort.flops += 2 * (double)(turn.m * turn.n) * (double)claim->job->step.k;
+        claim->effort.seconds += (end - start) / hpl_team_size(queues->team);
+    }
 
     claim->begun = true;
     claim->rest.j += turn.n;
@@ -143,6 +147,8 @@ static void run_tile(hpl_cpu_queues *queues, int thread, hpl_queue index)
         claim->job = NULL;
         pthread_mutex_lock(&queues->mutex);
         queues->queues[index].completed += turn.m;
+        queues->device->multiplied.flops += claim->effort.flops;
+        queues->device->multiplied.seconds += claim->effort.seconds;
         settle_and_unlock(queues);
     }
 }
@@ -173,10 +179,10 @@ static size_t work_bytes(const hpl_team *team)
     return (size_t)hpl_team_size(team) * HPL_QUEUES * HPL_KERNEL_WORK * sizeof(double);
 }
 
-int hpl_cpu_queues_create(hpl_cpu_queues *queues, hpl_team *team, hpl_recorder *const *recorder)
+int hpl_cpu_queues_create(hpl_cpu_queues *queues, hpl_team *team, hpl_device *device)
 {
     const size_t claims_bytes = (size_t)hpl_team_size(team) * HPL_QUEUES * sizeof(hpl_cpu_claim);
-    *queues = (hpl_cpu_queues){.team = team, .recorder = recorder};
+    *queues = (hpl_cpu_queues){.team = team, .device = device};
     /* It is held for a few instructions: spinning a little beats sleeping. */
     queues->mutex = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
     for (int i = 0; i < HPL_QUEUES; i++)

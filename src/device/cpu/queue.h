@@ -61,7 +61,7 @@ typedef struct hpl_cpu_claim hpl_cpu_claim;
 
 typedef struct {
     hpl_team *team;
-    hpl_recorder *const *recorder;
+    hpl_device *device; /* whose queues they are */
     pthread_mutex_t mutex;
     hpl_cpu_queue queues[HPL_QUEUES];
     hpl_cpu_claim *claims; /* for each thread and queue */
@@ -69,7 +69,7 @@ typedef struct {
 } hpl_cpu_queues;
 
 /* Becomes the team's background work until it is destroyed. */
-int hpl_cpu_queues_create(hpl_cpu_queues *queues, hpl_team *team, hpl_recorder *const *recorder);
+int hpl_cpu_queues_create(hpl_cpu_queues *queues, hpl_team *team, hpl_device *device);
 void hpl_cpu_queues_destroy(hpl_cpu_queues *queues);
 
 /* Copies the job. */

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Each rank's own rate in the update, and which ranks fall behind their like. */
+#pragma once
+
+#include "job/job.h"
+
+#include <stdio.h>
+
+typedef struct {
+    int rank; /* in the whole job */
+    hpl_effort update;
+    double usual; /* flop/s of the median rank of its kind; 0 if it was not compared */
+    bool slow;
+} hpl_pace;
+
+/* Sets `usual` and `slow`. `ranks` is the job's list. */
+void hpl_paces_judge(hpl_pace *paces, int count, const hpl_rank_info *ranks);
+/* Names the slow ones. */
+void hpl_paces_print(FILE *out, const hpl_pace *paces, int count, const hpl_rank_info *ranks);
+
+/* In flop/s; NaN for a rank that updated nothing. */
+double hpl_pace_rate(const hpl_pace *pace);

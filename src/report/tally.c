@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "report/tally.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct hpl_standing {
+    const char *host;
+    hpl_effort solved; /* in tests that did not fail */
+    int failed, skipped, too_slow;
+} standing;
+
+int hpl_tally_create(hpl_tally *tally, const hpl_plan *plan, const hpl_job *job)
+{
+    const int nodes = plan->regime.each_node ? job->nodes : 1;
+    *tally = (hpl_tally){.plan = plan, .nodes = nodes};
+    tally->standing = calloc((size_t)nodes, sizeof *tally->standing);
+    if (hpl_plan_repeats(plan))
+        tally->rates = calloc((size_t)hpl_plan_tests(plan) * (size_t)nodes, sizeof *tally->rates);
+    if (!tally->standing || (hpl_plan_repeats(plan) && !tally->rates))
+        return hpl_fail(HPL_NO_RESOURCE, "no memory for the statistics of so many tests");
+    for (int rank = job->size - 1; rank >= 0; rank--)
+        if (job->ranks[rank].node < nodes)
+            tally->standing[job->ranks[rank].node].host = job->ranks[rank].host;
+    return HPL_OK;
+}
+
+void hpl_tally_destroy(hpl_tally *tally)
+{
+    free(tally->standing);
+    free(tally->rates);
+    tally->standing = NULL;
+    tally->rates = NULL;
+}
+
+static hpl_series *rates_of(const hpl_tally *tally, int test, int node)
+{
+    return &tally->rates[(int64_t)test * tally->nodes + node];
+}
+
+void hpl_tally_add(hpl_tally *tally, const hpl_outcome *outcome)
+{
+    standing *node = &tally->standing[outcome->node];
+    node->failed += outcome->verdict == HPL_FAILED;
+    node->skipped += outcome->verdict == HPL_SKIPPED;
+    if (outcome->verdict == HPL_FAILED || outcome->verdict == HPL_SKIPPED)
+        return;
+    const double gflops = hpl_outcome_rate(outcome) / 1e9;
+    const bool too_slow = gflops < tally->plan->regime.min_gflops;
+    node->solved.flops += hpl_lu_flops(outcome->test.params.n);
+    node->solved.seconds += outcome->seconds;
+    node->too_slow += too_slow;
+    tally->too_slow += too_slow;
+    tally->results++;
+    if (tally->rates)
+        hpl_series_add(rates_of(tally, outcome->index, outcome->node), gflops);
+}
+
+const char *hpl_tally_host(const hpl_tally *tally, int node)
+{
+    return tally->standing[node].host;
+}
+
+/* It names the test by number, since scripts take a line with the variant's code for a result. */
+static void print_repeats(FILE *out, const hpl_tally *tally, int index, int node)
+{
+    const hpl_series *rates = rates_of(tally, index, node);
+    const hpl_test test = hpl_plan_test(tally->plan, index);
+    fprintf(out, "Repeats: test %d (N=%" PRId64 ", NB=%" PRId64 ", %dx%d)", index + 1,
+            test.params.n, test.params.nb, test.p, test.q);
+    if (tally->plan->regime.each_node)
+        fprintf(out, " on %s", hpl_tally_host(tally, node));
+    if (rates->count == 0)
+        fputs(": no valid result\n", out);
+    else
+        fprintf(out, ": %d run%s, min %.2f, median %.2f, max %.2f Gflop/s, drift %+.1f%%\n",
+                rates->count, rates->count == 1 ? "" : "s", rates->least, hpl_series_median(rates),
+                rates->most, 100 * hpl_series_drift(rates));
+}
+
+/* 0 unless the node has a valid result for every test. */
+static double rate_of(const standing *node)
+{
+    const bool whole = !node->failed && !node->skipped && node->solved.seconds > 0;
+    return whole ? node->solved.flops / node->solved.seconds : 0;
+}
+
+static int faster_first(const void *a, const void *b)
+{
+    return (rate_of(a) < rate_of(b)) - (rate_of(a) > rate_of(b));
+}
+
+static void print_ranking(FILE *out, hpl_tally *tally)
+{
+    qsort(tally->standing, (size_t)tally->nodes, sizeof *tally->standing, faster_first);
+    const double best = rate_of(&tally->standing[0]);
+    for (int i = 0; i < tally->nodes; i++) {
+        const standing *node = &tally->standing[i];
+        if (node->failed || node->skipped)
+            fprintf(out, "Ranking: none for %s: %d failed the check, %d skipped\n", node->host,
+                    node->failed, node->skipped);
+        else
+            fprintf(out, "Ranking: #%d %s: %.2f Gflop/s, %.1f%% of the best%s\n", i + 1, node->host,
+                    rate_of(node) / 1e9, best > 0 ? 100 * rate_of(node) / best : 100,
+                    node->too_slow ? "; fell below the minimum" : "");
+    }
+}
+
+void hpl_tally_print(FILE *out, hpl_tally *tally)
+{
+    const hpl_regime *regime = &tally->plan->regime;
+    for (int test = 0; tally->rates && test < hpl_plan_tests(tally->plan); test++)
+        for (int node = 0; node < tally->nodes; node++)
+            print_repeats(out, tally, test, node);
+    if (regime->each_node)
+        print_ranking(out, tally);
+    if (regime->min_gflops > 0)
+        fprintf(out, "Minimum: %d of %d valid results below %.10g Gflop/s\n", tally->too_slow,
+                tally->results, regime->min_gflops);
+}

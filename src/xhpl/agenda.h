@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* What rank 0 decides for all, from its options and HPL.dat. */
+#pragma once
+
+#include "xhpl/settings.h"
+#include "xhpl/sweep.h"
+
+typedef struct {
+    hpl_plan plan;
+    xhpl_instruments instruments;
+    bool dry_run, print_ranks;
+} xhpl_agenda;
+
+/* Collective, with one status for all. Rank 0 prints what is wrong with the input. */
+int xhpl_share_agenda(xhpl_agenda *a, xhpl_settings *settings);
+
+/* Where the plan came from, for the preamble. A forgotten variable would show here. */
+const char *xhpl_source(const xhpl_settings *settings);

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "xhpl/watch.h"
+
+static void on_start(void *context)
+{
+    xhpl_watch *watch = context;
+    watch->progress = xhpl_progress_begin(watch->style, watch->n);
+}
+
+static void on_panel(void *context, int64_t first, int64_t count, const int64_t *pivots)
+{
+    (void)pivots;
+    xhpl_watch *watch = context;
+    xhpl_progress_advance(&watch->progress, first + count);
+}
+
+static void on_stop(void *context)
+{
+    xhpl_watch *watch = context;
+    xhpl_progress_end(&watch->progress);
+}
+
+hpl_lu_observer xhpl_observer(xhpl_watch *watch, hpl_recorder *recorder)
+{
+    return (hpl_lu_observer){.recorder = recorder,
+                             .on_panel = on_panel,
+                             .context = watch,
+                             .on_start = on_start,
+                             .on_stop = on_stop};
+}

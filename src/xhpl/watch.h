@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Follows a solve from the start of its clock to the end. */
+#pragma once
+
+#include "job/job.h"
+#include "xhpl/progress.h"
+
+typedef struct {
+    int64_t n;
+    xhpl_progress_style style;
+
+    xhpl_progress progress;
+} xhpl_watch;
+
+/* Borrows both. The recorder may be NULL. */
+hpl_lu_observer xhpl_observer(xhpl_watch *watch, hpl_recorder *recorder);
