@@ -34,5 +34,6 @@ include makes/program.am
 include makes/xhpl.am
 include makes/cudasim.am
 include makes/dgemm_bench.am
+include makes/compare.am
 include makes/bench.am
 include makes/testing.am

@@ -70,7 +70,7 @@ static void print_help(const hpl_program *program)
 {
     printf("Usage: %s [OPTION]...", program->name);
     if (program->operand)
-        printf(" [%s]", program->operand);
+        printf(program->many_operands ? " %s..." : " [%s]", program->operand);
     printf("\n%s\n\n", program->about);
     for (int i = 0; option_at(program, i); i++) {
         const hpl_option *option = option_at(program, i);
@@ -338,14 +338,14 @@ int hpl_options_parse(const hpl_program *program, int argc, char **argv, void *s
     }
 
     bool options_ended = false;
-    int operands_left = program->operand ? 1 : 0;
+    int operands_left = program->many_operands ? argc : program->operand != NULL;
     for (int at = 1; at < argc && !err; at++) {
         if (!options_ended && strcmp(argv[at], "--") == 0)
             options_ended = true;
         else if (!options_ended && argv[at][0] == '-')
             err = take_option(program, argc, argv, &at, settings);
         else if (operands_left-- > 0)
-            *operand = argv[at];
+            *operand++ = argv[at];
         else
             err = hpl_fail(HPL_BAD_INPUT, "unexpected argument \"%.60s\"; see %s --help", argv[at],
                            program->name);

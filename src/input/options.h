@@ -41,6 +41,7 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *operand; /* the name of the one optional operand; NULL if it takes none */
+    bool many_operands;  /* it takes any number of them */
     const char *about;   /* what --help says above the options */
     const char *notes;   /* and below them */
     const hpl_option *options;
@@ -53,6 +54,7 @@ typedef struct {
 void hpl_options_answer(const hpl_program *program, int argc, char **argv);
 
 /* Applies the variables, then the arguments, to `settings`, which holds the defaults. *operand
- * stays as it is if there is none. Fails with HPL_BAD_INPUT. */
+ * stays as it is if there is none; with many_operands it is an array of argc. Fails with
+ * HPL_BAD_INPUT. */
 int hpl_options_parse(const hpl_program *program, int argc, char **argv, void *settings,
                       const char **operand);

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "compare/read.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* It stops a matrix or /dev/zero that is named by mistake. */
+enum { FILE_BYTES_MAX = 1 << 30 };
+
+/* The caller frees *text. A crash can leave NULs in a file, and they become blanks. */
+static int load(const hpl_source *source, FILE *stream, char **text)
+{
+    size_t size = 0;
+    FILE *copy = open_memstream(text, &size);
+    if (!copy)
+        return hpl_fail(HPL_NO_RESOURCE, "no memory for %s", source->file);
+    char block[1 << 16];
+    size_t total = 0;
+    while (total < FILE_BYTES_MAX && !feof(stream) && !ferror(stream)) {
+        const size_t count = fread(block, 1, sizeof block, stream);
+        fwrite(block, 1, count, copy);
+        total += count;
+    }
+    const int cause = errno;
+    if (fclose(copy) != 0 || size != total)
+        return hpl_fail(HPL_NO_RESOURCE, "no memory for %s", source->file);
+    if (!feof(stream))
+        return hpl_fail(HPL_BAD_INPUT, "cannot read %s: %s", source->file,
+                        ferror(stream) ? strerror(cause) : "it holds 1 GiB or more");
+    if (strncmp(*text, "\xff\xfe", 2) == 0 || strncmp(*text, "\xfe\xff", 2) == 0)
+        return hpl_fail(HPL_BAD_INPUT, "%s is in UTF-16; save it as UTF-8", source->file);
+    for (char *c = *text; c < *text + size; c++) {
+        if (!*c)
+            *c = ' ';
+        else if (*c == '\r' && c[1] != '\n' && c[1] != '\r')
+            *c = '\n';
+    }
+    return HPL_OK;
+}
+
+int hpl_read_stream(const hpl_source *source, FILE *stream)
+{
+    hpl_results *results = source->results;
+    const int first = results->count;
+    char *text = NULL;
+    int err = load(source, stream, &text);
+    if (!err && strstr(text, "\"schema\""))
+        err = hpl_read_records(source, text);
+    if (!err && results->count == first)
+        hpl_read_log(source, text);
+    free(text);
+    if (!err && results->count == first)
+        err = hpl_fail(HPL_BAD_INPUT, "%s has no results; expected an HPL log or xhpl's JSON lines",
+                       source->file);
+    for (int i = first; i < results->count; i++)
+        hpl_result_finish(results, &results->items[i]);
+    return err;
+}
+
+int hpl_read_file(const hpl_source *source)
+{
+    FILE *stream = fopen(source->file, "r");
+    if (!stream)
+        return hpl_fail(HPL_BAD_INPUT, "cannot open %s: %s", source->file, strerror(errno));
+    const int err = hpl_read_stream(source, stream);
+    fclose(stream);
+    return err;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Reads xhpl's JSON lines and the text log of any HPL. */
+#pragma once
+
+#include "compare/results.h"
+
+#include <stdio.h>
+
+typedef struct {
+    hpl_results *results;
+    const char *file;
+    const char *label; /* for the results that have none */
+} hpl_source;
+
+/* Adds the results in the stream, in either form. Fails with HPL_BAD_INPUT if it has none. */
+int hpl_read_stream(const hpl_source *source, FILE *stream);
+int hpl_read_file(const hpl_source *source);
+
+/* The two forms. They add nothing if the text is not theirs. The log's text is rewritten. */
+int hpl_read_records(const hpl_source *source, const char *text);
+void hpl_read_log(const hpl_source *source, char *text);

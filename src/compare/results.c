@@ -1,0 +1,214 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "compare/results.h"
+
+#include <ctype.h>
+#include <jansson.h>
+#include <math.h>
+#include <search.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { TEXT_MAX = 768, LIST_MAX = 120 };
+
+/* The benchmark's own threshold, which a file may have raised. */
+#define RESIDUAL_MAX 16.0
+/* The entries of x are near 1. For a random matrix, the chance of one above t falls as 1/t. */
+#define SOLUTION_MAX 1e9
+/* No time or rate comes near this, so charts need not cope with more. */
+#define FIGURE_MAX 1e15
+
+const char *const hpl_status_names[HPL_STATUSES] = {"passed",    "failed",  "suspect",
+                                                    "unchecked", "cut-off", "skipped"};
+
+const hpl_term hpl_fact_terms[HPL_FACTS] = {
+    {"program", "Program"}, {"hosts", "Hosts"},
+    {"cpu", "CPU"},         {"gpu", "GPU"},
+    {"ranks", "Ranks"},     {"threads", "Threads per rank"},
+    {"blas", "BLAS"},       {"mpi", "MPI"},
+    {"cuda", "CUDA"},       {"n", "N"},
+    {"nb", "NB"},           {"grid", "Grid"},
+    {"variant", "Variant"},
+};
+
+const hpl_term hpl_profile_terms[HPL_PROFILE_ROWS] = {
+    {"panel", "panel"},
+    {"pivot_exchange", "pivot exchange"},
+    {"broadcast", "broadcast"},
+    {"row_exchange", "row exchange"},
+    {"trsm", "trsm"},
+    {"gemm", "gemm"},
+    {"copies", "copies"},
+    {"back_solve", "back solve"},
+    {"device_idle", "device idle"},
+};
+
+void hpl_results_destroy(hpl_results *results)
+{
+    free(results->items);
+    free(results->warnings);
+    tdestroy(results->texts, free);
+    *results = (hpl_results){0};
+}
+
+static void *needed(void *memory)
+{
+    if (!memory)
+        hpl_fatal("hpl-compare: out of memory");
+    return memory;
+}
+
+void *hpl_grow(void *array, int count, size_t item_size)
+{
+    const bool full = (count & (count - 1)) == 0;
+    return full ? needed(reallocarray(array, 2 * (size_t)count + 1, item_size)) : array;
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+static const char *keep(hpl_results *results, const char *format, va_list args)
+{
+    char text[TEXT_MAX];
+    vsnprintf(text, sizeof text, format, args);
+    json_t *utf8 = json_string(text);
+    for (char *c = text; *c; c++)
+        if (isascii(*c) ? iscntrl((unsigned char)*c) : !utf8)
+            *c = '?';
+    json_decref(utf8);
+
+    const char **kept = tfind(text, &results->texts, compare_texts);
+    if (!kept)
+        kept = needed(tsearch(needed(strdup(text)), &results->texts, compare_texts));
+    return *kept;
+}
+
+const char *hpl_results_text(hpl_results *results, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *text = keep(results, format, args);
+    va_end(args);
+    return text;
+}
+
+void hpl_results_warn(hpl_results *results, const char *format, ...)
+{
+    results->warnings = hpl_grow(results->warnings, results->warning_count, sizeof(char *));
+    va_list args;
+    va_start(args, format);
+    results->warnings[results->warning_count++] = keep(results, format, args);
+    va_end(args);
+}
+
+hpl_result *hpl_results_add(hpl_results *results, const char *label, const char *file, int line)
+{
+    results->items = hpl_grow(results->items, results->count, sizeof *results->items);
+    hpl_result *result = &results->items[results->count++];
+    *result = (hpl_result){
+        .label = hpl_results_text(results, "%s", label),
+        .file = hpl_results_text(results, "%s", file),
+        .line = line,
+        .tests = 1,
+        .status = HPL_STATUS_CUT_OFF,
+    };
+    result->seconds = result->gflops = result->residual = NAN;
+    result->x_inf = result->r_inf = result->b_inf = NAN;
+    return result;
+}
+
+static bool is_listed(const char *list, const char *value)
+{
+    for (const char *at = strstr(list, value); at; at = strstr(at + 1, value)) {
+        const char next = at[strlen(value)];
+        if ((at == list || (at > list + 1 && at[-2] == ',')) && (!next || next == ','))
+            return true;
+    }
+    return false;
+}
+
+void hpl_result_add_fact(hpl_results *results, hpl_result *result, hpl_fact fact, const char *value)
+{
+    if (!value || !*value)
+        return;
+    const char **list = &result->facts[fact];
+    value = hpl_results_text(results, "%s", value);
+    if (!*list)
+        *list = value;
+    else if (!is_listed(*list, value) && !is_listed(*list, "..."))
+        *list =
+            hpl_results_text(results, "%s, %s", *list, strlen(*list) < LIST_MAX ? value : "...");
+}
+
+void hpl_result_set_node(hpl_results *results, hpl_result *result, const char *host)
+{
+    result->facts[HPL_FACT_HOSTS] = hpl_results_text(results, "%s", host);
+    result->label = hpl_results_text(results, "%s on %s", result->label, host);
+}
+
+const char *hpl_gpu_model(const char *device)
+{
+    const char *blank = strchr(device, ' ');
+    return strncmp(device, "cuda:", 5) == 0 && blank ? blank + 1 : NULL;
+}
+
+bool hpl_result_adds_up(const hpl_result *result)
+{
+    const double n = result->n;
+    const double work = (2.0 / 3.0 * n + 1.5) * n * n / 1e9;
+    return fabs(work - result->gflops * result->seconds) <= 0.01 * (work + result->gflops);
+}
+
+/* Why a pass cannot be believed; NULL if it can. The check divides by ||x||, so a wrong solution
+ * passes if only it is large enough. */
+static const char *doubt(hpl_results *results, const hpl_result *r)
+{
+    if (isnan(r->gflops) || r->nb == 0)
+        return "its row cannot be read";
+    if (r->x_inf > SOLUTION_MAX)
+        return hpl_results_text(
+            results, "||x|| is %.1e, and the check passes any x that large, right or wrong",
+            r->x_inf);
+    if (r->r_inf > r->b_inf)
+        return hpl_results_text(results, "||Ax-b|| is %.1e, which is more than ||b||", r->r_inf);
+    if (r->residual >= RESIDUAL_MAX)
+        return hpl_results_text(results, "its residual of %.3g is not below the usual 16",
+                                r->residual);
+    return NULL;
+}
+
+static double figure(double value)
+{
+    return value >= 0 && value < FIGURE_MAX ? value : NAN;
+}
+
+void hpl_result_finish(hpl_results *results, hpl_result *r)
+{
+    r->seconds = figure(r->seconds);
+    r->gflops = figure(r->gflops);
+    for (int column = 0; column < HPL_PROFILE_COLUMNS; column++)
+        for (int row = 0; row < HPL_PROFILE_ROWS; row++)
+            r->profile[column][row] = fmax(figure(r->profile[column][row]), 0);
+    if (r->nb > 0) {
+        r->facts[HPL_FACT_N] = hpl_results_text(results, "%d", r->n);
+        r->facts[HPL_FACT_NB] = hpl_results_text(results, "%d", r->nb);
+        r->facts[HPL_FACT_GRID] = hpl_results_text(results, "%dx%d", r->p, r->q);
+        r->facts[HPL_FACT_RANKS] = hpl_results_text(results, "%lld", (long long)r->p * r->q);
+    }
+    /* Where the ranks are described, no GPU among them means that none was used. */
+    if (r->facts[HPL_FACT_THREADS] && !r->facts[HPL_FACT_GPU])
+        r->facts[HPL_FACT_GPU] = hpl_results_text(results, "none");
+
+    const char *reason = r->status == HPL_STATUS_PASSED ? doubt(results, r) : NULL;
+    if (reason) {
+        r->status = HPL_STATUS_SUSPECT;
+        r->note = reason;
+        hpl_results_warn(results, "%s, line %d: not counted as passed: %s", r->file, r->line,
+                         reason);
+    } else if (r->status == HPL_STATUS_PASSED && !isnan(r->seconds) && !hpl_result_adds_up(r)) {
+        r->note = "the rate does not follow from N and the time";
+        hpl_results_warn(results, "%s, line %d: %s", r->file, r->line, r->note);
+    }
+}

@@ -1,0 +1,241 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* hpl-compare's readers: each trait of real logs, then seeded properties. */
+#include "base/arith.h"
+#include "compare/read.h"
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+enum { TEXT_MAX = 1 << 14 };
+
+#define TITLE                                                                                      \
+    "HPLinpack 2.3  --  A title  --  A date\nThe following parameter values will be used:\n"
+#define CHECKING "- Computational tests pass if scaled residuals are less than   16.0\n"
+#define START TITLE CHECKING
+#define HEAD "T/V      N    NB     P     Q      Time      Gflops\n-----\n"
+#define CPU_HEAD "T/V      N    NB     P     Q      Time    CPU    Gflops\n"
+#define ROW "WR11C2R4   3000    64     1     2      1.50    1.2009e+01\n"
+#define VERDICT "||Ax-b||_oo/(eps*(||A||_oo*||x||_oo+||b||_oo)*N)=  "
+#define PASS VERDICT "2.5e-03 ...... PASSED\n"
+#define FAIL VERDICT "2.5e+03 ...... FAILED\n"
+#define END(count) "Finished  " #count " tests with the following results:\n"
+#define RECORD(status)                                                                             \
+    "{\"schema\":1,\"n\":3000,\"nb\":64,\"p\":1,\"q\":2,\"seconds\":1.5,\"gflops\":12.009,"        \
+    "\"status\":\"" status "\"}\n"
+
+static hpl_results results;
+
+static int read_bytes(const char *text, size_t size)
+{
+    hpl_results_destroy(&results);
+    FILE *stream = fmemopen((void *)text, size, "r");
+    assert_non_null(stream);
+    const int err = hpl_read_stream(&(hpl_source){&results, "f", "f"}, stream);
+    fclose(stream);
+    return err;
+}
+
+/* As "12.009 passed, 5 failed". */
+static const char *outline(const char *text)
+{
+    static char found[TEXT_MAX];
+    if (read_bytes(text, strlen(text)) != HPL_OK)
+        return hpl_error();
+    int used = 0;
+    for (int i = 0; i < results.count; i++)
+        used += snprintf(found + used, sizeof found - (size_t)used, "%s%g %s", i ? ", " : "",
+                         results.items[i].gflops, hpl_status_names[results.items[i].status]);
+    return found;
+}
+
+static void each_dialect_gives_the_same_result(void **state)
+{
+    (void)state;
+    static const char *const texts[] = {
+        START HEAD ROW PASS END(1),
+        ROW PASS END(1),
+        START CPU_HEAD "WC36L2C64 3000 64 1 2 1.50 23.75 1.2009e+01\r\n" PASS END(1),
+        "WC36L2C64 3000 64 1 2 1.50 23.75 1.2009e+01\n" PASS END(1),
+        START "T/V N NB P Q Time Gflops (   per GPU)\n"
+              "WR0 3000 64 1 2 1.50 1.2009e+01 ( 6.004e+00)\n" PASS END(1),
+        START "\033[0;31m Prog= 2.00%\tGF= 99.9 \033[0m\n" HEAD "\033[32m" ROW PASS END(1),
+        START "Column=000384 Fraction= 0.1% Gflops=7.8e+03\n" HEAD
+              "WR0XR8C48\t3000\t64\t1\t2\t1.50\t12.009 \n" PASS END(1),
+        START "WALL 500 500 80 80 2 2 0.00 PASSED 2.291 0.00\n"
+              "Finished 20 tests, with the following results:\n"
+              "3 tests skipped because of illegal input values.\n" START HEAD ROW PASS END(1),
+        "W00L2L2 3000 64 1 2 1.50 12.009\n" PASS PASS PASS END(1),
+        "[1,0]<stdout>:" ROW "[1,0]<stdout>:" PASS "[1,0]<stdout>:" END(1),
+        " 0: " ROW " 0: " PASS " 0: " END(1),
+        "\ufeffWR11C2R4 3000 64 1 2 1.50 12.009\r" PASS END(1),
+        ROW PASS "||x||_oo . . . = 8.07\n||Ax-b||_oo  . . . = 3e-9\n||b||_oo . . = 0.49\n" END(1),
+        RECORD("passed"),
+        "\ufeff\r\n[\n" RECORD("passed") "]",
+    };
+    for (int i = 0; i < HPL_LENGTH(texts); i++) {
+        assert_string_equal(outline(texts[i]), "12.009 passed");
+        const hpl_result *r = &results.items[0];
+        assert_true(r->n == 3000 && r->nb == 64 && r->p == 1 && r->q == 2 && r->seconds == 1.5);
+        assert_int_equal(results.warning_count, 0);
+    }
+}
+
+static void what_did_not_pass_is_marked(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *text, *outline, *warning;
+    } cases[] = {
+        {START ROW FAIL END(1), "12.009 failed", NULL},
+        {START ROW VERDICT "-nan ...... FAILED\n" END(1), "12.009 failed", NULL},
+        {ROW PASS FAIL PASS END(1), "12.009 failed", NULL},
+        {TITLE HEAD ROW ROW, "12.009 unchecked, 12.009 unchecked", "without its summary"},
+        {ROW ROW END(2), "12.009 unchecked, 12.009 unchecked", NULL},
+        {START ROW PASS HEAD ROW, "12.009 passed, 12.009 cut-off", "after 2 results"},
+        {START ROW START PASS ROW FAIL END(1), "12.009 cut-off, 12.009 failed", "line 4: the run"},
+        {START "WR11C2R4 3000 64 1 2 1.50 1.2009e+0", "nan cut-off", "without its summary"},
+        {START, "nan cut-off", "after 0 results"},
+        {START END(2) "2 tests skipped because\n", "nan skipped", NULL},
+        {ROW PASS "||x||_oo . . . = 1500000000000000.5\n" END(1), "12.009 suspect", "1.5e+15"},
+        {ROW PASS "||Ax-b||_oo . . = 7.0\n||b||_oo . . = 0.5\n" END(1), "12.009 suspect", "||b||"},
+        {ROW VERDICT "170.0 ...... PASSED\n" END(1), "12.009 suspect", "residual of 170"},
+        {ROW VERDICT "nan ...... PASSED\n" END(1), "12.009 suspect", "residual"},
+        {"WR11C2R4 3000 64 1 2 1,50 1,2e+01\n" PASS END(1), "nan suspect", "cannot be read"},
+        {"WR11C2R4 3000 64 1 2 1.50 99\n" PASS END(1), "99 passed", "does not follow"},
+        {START ROW "WR11C2R4 30[node:1] oops\n" PASS END(2), "12.009 cut-off", "no readable row"},
+        {START ROW PASS END(2), "12.009 passed", "counts 2 results, but 1"},
+        {RECORD("failed") RECORD("unchecked"), "12.009 failed, 12.009 unchecked", NULL},
+        {RECORD("passed") "{\"ranks\":[\n" RECORD("failed"), "12.009 passed, 12.009 failed",
+         "line 2"},
+        {RECORD("fine") RECORD("passed"), "12.009 passed", "line 1: not a whole record"},
+        {"{\"schema\":2}", "f, line 1: schema 2 needs a newer hpl-compare", NULL},
+        {"\xff\xfeW", "f is in UTF-16; save it as UTF-8", NULL},
+        {"a letter\n", "f has no results; expected an HPL log or xhpl's JSON lines", NULL},
+    };
+    for (int i = 0; i < HPL_LENGTH(cases); i++) {
+        assert_string_equal(outline(cases[i].text), cases[i].outline);
+        assert_int_equal(results.warning_count > 0, cases[i].warning != NULL);
+        if (cases[i].warning && !strstr(results.warnings[0], cases[i].warning))
+            fail_msg("case %d warns: %s", i, results.warnings[0]);
+    }
+}
+
+static void labels_and_nodes_last_for_their_run(void **state)
+{
+    (void)state;
+    outline("HPLinpack 2.3 compatible  --  hpl-offload 1  --  More\nLabel  : big \xff\a\n"
+            "Ranks  : rank 0 on a and 19 more: cores 0, NUMA node 0, 1 thread, cpu\n" ROW PASS
+            "Node   : b\n" ROW PASS END(2) START ROW PASS END(1));
+    assert_int_equal(results.count, 3);
+    assert_string_equal(results.items[0].label, "big ?? on b");
+    assert_string_equal(results.items[1].label, "big ??");
+    assert_string_equal(results.items[1].facts[HPL_FACT_THREADS], "1");
+    assert_string_equal(results.items[1].facts[HPL_FACT_GPU], "none");
+    assert_string_equal(results.items[2].label, "f");
+    assert_null(results.items[2].facts[HPL_FACT_GPU]);
+}
+
+static const char whole_log[] = START HEAD ROW PASS HEAD ROW FAIL CPU_HEAD
+    "WC36L2C64 3000 64 1 2 1.50 23.75 1.2009e+01\n" PASS END(3);
+static const char whole_json[] = RECORD("passed") RECORD("failed") RECORD("passed");
+
+static int occurrences(const char *text, size_t size, const char *word)
+{
+    int count = 0;
+    for (size_t at = 0; at + strlen(word) <= size; at++)
+        count += strncmp(text + at, word, strlen(word)) == 0;
+    return count;
+}
+
+static void cut_everywhere(const char *text, const char *mark_of_a_pass)
+{
+    for (size_t size = 1; size <= strlen(text); size++) {
+        read_bytes(text, size);
+        int passed = 0;
+        for (const hpl_result *r = results.items; r < results.items + results.count; r++) {
+            passed += r->status == HPL_STATUS_PASSED;
+            assert_true(isnan(r->gflops) || fabs(r->gflops - 12.009) < 0.01);
+        }
+        assert_int_equal(passed, occurrences(text, size, mark_of_a_pass));
+    }
+}
+
+static void any_cut_keeps_whole_results_and_invents_none(void **state)
+{
+    (void)state;
+    cut_everywhere(whole_log, "PASSED");
+    cut_everywhere(whole_json, "\"passed\"}");
+}
+
+static int below(int limit)
+{
+    static unsigned short seed[3] = {1, 2, 3};
+    return (int)(nrand48(seed) % limit);
+}
+
+static void any_noise_between_lines_changes_nothing(void **state)
+{
+    (void)state;
+    static const char *const noise[] = {
+        "\n",
+        "\r\n",
+        "\033[1;31m",
+        "  ",
+        "[node:12] FAILED to open a port\n",
+        "WALL 1 2 3 4 5 6 PASSED\n",
+        "WARNING 1 2 3 4 5 6\n",
+        "1 2 3 4 5.0 6.0\n",
+        "",
+    };
+    for (int trial = 0; trial < 500; trial++) {
+        char text[TEXT_MAX];
+        char *end = text;
+        for (const char *c = whole_log; *c; c++) {
+            *end++ = *c;
+            if (*c == '\n')
+                end = stpcpy(end, noise[below(HPL_LENGTH(noise))]);
+        }
+        assert_string_equal(outline(text), "12.009 passed, 12.009 failed, 12.009 passed");
+        assert_int_equal(results.warning_count, 0);
+    }
+}
+
+static void any_damage_is_refused_or_ranks_only_passes(void **state)
+{
+    (void)state;
+    static const char bytes[] = "0123456789.e-+ \n\r\033\"{}[]<=W\xff";
+    for (int trial = 0; trial < 3000; trial++) {
+        char text[TEXT_MAX];
+        int size = snprintf(text, sizeof text, "%s", trial % 3 ? whole_log : whole_json);
+        for (int edits = 1 + below(6); edits > 0; edits--) {
+            const int at = below(size);
+            if (below(3))
+                text[at] = bytes[below(sizeof bytes)];
+            else
+                memmove(text + at, text + at + 1, (size_t)(--size - at));
+        }
+        assert_int_equal(LLVMFuzzerTestOneInput((const uint8_t *)text, (size_t)size), 0);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_dialect_gives_the_same_result),
+        cmocka_unit_test(what_did_not_pass_is_marked),
+        cmocka_unit_test(labels_and_nodes_last_for_their_run),
+        cmocka_unit_test(any_cut_keeps_whole_results_and_invents_none),
+        cmocka_unit_test(any_noise_between_lines_changes_nothing),
+        cmocka_unit_test(any_damage_is_refused_or_ranks_only_passes),
+    };
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    hpl_results_destroy(&results);
+    return failures;
+}
