@@ -8,7 +8,8 @@
 
 static void add_lanes(hpl_lu *lu, hpl_slab_kind slab)
 {
-    const int parts = hpl_tune_bulk_lanes(lu->grid.place, slab == HPL_HOST_SLAB);
+    const bool streamed = slab == HPL_HOST_SLAB && lu->params.offload.cpu_share != 1;
+    const int parts = hpl_tune_bulk_lanes(lu->grid.place, streamed);
     if (lu->a.slabs[slab].first == lu->a.slabs[slab].end)
         return;
     for (int ahead = 0; ahead < lu->depth; ahead++)

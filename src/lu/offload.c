@@ -16,7 +16,7 @@ static const double WORTHWHILE = 0.98;
 /* Sharing a solve costs about as much as this many columns more would. */
 static const double SHARING_COLUMNS = 6000;
 /* A side that is at least this part as fast as the other is never left out. */
-static const double ALWAYS_USEFUL = 0.25;
+static const double ALWAYS_USEFUL = 0.5;
 
 enum { STEPS = 64, CHOICES = 16 };
 

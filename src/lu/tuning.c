@@ -25,9 +25,9 @@ int64_t hpl_lu_default_nb(int64_t n, bool on_host)
 }
 
 /* One lane's exchange must hide behind the others' multiplications. */
-int hpl_tune_bulk_lanes(hpl_place place, bool host_slab)
+int hpl_tune_bulk_lanes(hpl_place place, bool streamed)
 {
-    return place.p == 1 && !host_slab ? 1 : 3;
+    return place.p == 1 && !streamed ? 1 : 3;
 }
 
 static double rows_left(const hpl_tuning *tuning, int64_t first)

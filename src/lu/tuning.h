@@ -17,7 +17,7 @@ typedef struct {
 hpl_tuning hpl_tune(const hpl_lu_params *params, hpl_place place, hpl_engine engine);
 
 /* For one slab; the same on every rank. */
-int hpl_tune_bulk_lanes(hpl_place place, bool host_slab);
+int hpl_tune_bulk_lanes(hpl_place place, bool streamed);
 
 /* Both for the panel that starts at global column `first`. */
 int64_t hpl_tune_strip_width(const hpl_tuning *tuning, int64_t first);

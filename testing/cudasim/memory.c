@@ -241,15 +241,16 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void *userD
         sim_fail("an unknown host function is launched");
     const hpl_host_copy *job = userData;
     const char *name = "a copy on the host";
+    const sim_region from = sim_region_at(name, job->from, job->rows, job->cols, job->from_ld);
+    const sim_region to = sim_region_at(name, job->to, job->rows, job->cols, job->to_ld);
+    if (!from.block->host || !to.block->host)
+        sim_fail("%s is given device memory", name);
     const sim_op op = {
         .name = name,
         .work = {.kind = SIM_HOST, .bytes = 2 * job->rows * job->cols * (int64_t)sizeof(double)},
-        .operands = {sim_region_at(name, job->from, job->rows, job->cols, job->from_ld),
-                     sim_written(sim_region_at(name, job->to, job->rows, job->cols, job->to_ld))},
+        .operands = {from, sim_written(to)},
         .run = run_host_copy,
     };
-    if (!op.operands[0].block->host || !op.operands[1].block->host)
-        sim_fail("%s is given device memory", name);
     sim_enqueue(stream, op, (const void *)&userData, sizeof userData);
     return cudaSuccess;
 }
