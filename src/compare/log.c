@@ -136,8 +136,9 @@ static bool is_ours(const run *run)
 static void end_run(reader *r, bool at_end)
 {
     const run *run = &r->run;
-    /* hpcc echoes the parameters twice, so only the file's last run may be one without results. */
-    const bool stopped = !run->in_summary && (run->rows > 0 || (at_end && run->echoed));
+    /* hpcc echoes the parameters twice, so an echo alone need not be a run that stopped. */
+    const bool started = run->echoed && (at_end || is_ours(run));
+    const bool stopped = !run->in_summary && (run->rows > 0 || started);
     if (stopped && run->rows == 0)
         add_result(r)->note = "the log ends before the first result";
     if (stopped) {

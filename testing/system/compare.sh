@@ -40,7 +40,7 @@ file_labels() {
 check "files name what has no label" file_labels
 
 fail_below() {
-    record old 20 >old && record new 19 >new && record wrong 40 failed >wrong &&
+    record "old" 20 >old && record "new" 19 >new && record "wrong" 40 failed >wrong &&
         expect 0 "$COMPARE" old new --fail-below 95% &&
         expect 4 "$COMPARE" old new --fail-below 95.1% && has '^new reaches 95% ' err && has '^new' &&
         expect 0 "$COMPARE" new old --fail-below 105% &&
@@ -90,6 +90,13 @@ real_results() {
         expect 0 "$COMPARE" text && same "$(cat err)" ""
 }
 check "xhpl's text and JSON read alike" real_results
+
+each_node() {
+    expect 0 mpi 2 "$XHPL" -N 200 --each-node --repeat 3 --label mine --json json &&
+        mv out text && same "$(facts text)" "$(facts json)" && expect 0 "$COMPARE" text &&
+        has "^mine on $(hostname) .* in 3 runs " && same "$(cat err)" ""
+}
+check "each node is a configuration, and --repeat gives its spread" each_node
 
 stands_alone() {
     expect 0 ldd "$COMPARE" && has libjansson && lacks 'libmpi|blas|cuda'

@@ -102,6 +102,9 @@ static void what_did_not_pass_is_marked(void **state)
         {START ROW START PASS ROW FAIL END(1), "12.009 cut-off, 12.009 failed", "line 4: the run"},
         {START "WR11C2R4 3000 64 1 2 1.50 1.2009e+0", "nan cut-off", "without its summary"},
         {START, "nan cut-off", "after 0 results"},
+        {"HPLinpack 2.3 compatible -- hpl-offload 1 -- More\n"
+         "The following parameter values\n" START ROW PASS END(1),
+         "nan cut-off, 12.009 passed", "after 0 results"},
         {START END(2) "2 tests skipped because\n", "nan skipped", NULL},
         {ROW PASS "||x||_oo . . . = 1500000000000000.5\n" END(1), "12.009 suspect", "1.5e+15"},
         {ROW PASS "||Ax-b||_oo . . = 7.0\n||b||_oo . . = 0.5\n" END(1), "12.009 suspect", "||b||"},
