@@ -72,20 +72,6 @@ static int next_count(const char **text)
     return value >= 0 && value <= INT_MAX && value == floor(value) ? (int)value : -1;
 }
 
-static void drop_colours(char *text)
-{
-    char *out = text;
-    while (*text) {
-        if (text[0] == '\033' && text[1] == '[') {
-            text += 2 + strspn(text + 2, "0123456789;?");
-            text += isalpha((unsigned char)*text) != 0;
-        } else {
-            *out++ = *text++;
-        }
-    }
-    *out = '\0';
-}
-
 /* Skips what `mpirun --tag-output`, `mpiexec -l` and `srun --label` put before each line. */
 static const char *untagged(const char *text)
 {
@@ -379,7 +365,6 @@ static void take_summary(reader *r, const char *text)
 void hpl_read_log(const hpl_source *source, char *text)
 {
     reader r = {.source = source, .results = source->results};
-    drop_colours(text);
     const bool ended = *text && text[strlen(text) - 1] == '\n';
     while (text) {
         hpl_line_next(&r.line, &text);

@@ -1,12 +1,27 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "compare/read.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* It stops a matrix or /dev/zero that is named by mistake. */
 enum { FILE_BYTES_MAX = 1 << 30 };
+
+static void drop_colours(char *text)
+{
+    char *out = text;
+    while (*text) {
+        if (text[0] == '\033' && text[1] == '[') {
+            text += 2 + strspn(text + 2, "0123456789;?");
+            text += isalpha((unsigned char)*text) != 0;
+        } else {
+            *out++ = *text++;
+        }
+    }
+    *out = '\0';
+}
 
 /* The caller frees *text. A crash can leave NULs in a file, and they become blanks. */
 static int load(const hpl_source *source, FILE *stream, char **text)
@@ -36,7 +51,23 @@ static int load(const hpl_source *source, FILE *stream, char **text)
         else if (*c == '\r' && c[1] != '\n' && c[1] != '\r')
             *c = '\n';
     }
+    drop_colours(*text);
     return HPL_OK;
+}
+
+static int read_text(const hpl_source *source, char *text)
+{
+    const int first = source->results->count;
+    const int err = strstr(text, "\"schema\"") ? hpl_read_records(source, text) : HPL_OK;
+    if (source->results->count > first)
+        return err;
+    hpl_read_log(source, text);
+    if (source->results->count > first)
+        return HPL_OK;
+    return err ? err
+               : hpl_fail(HPL_BAD_INPUT,
+                          "%s has no results; expected an HPL log or xhpl's JSON lines",
+                          source->file);
 }
 
 int hpl_read_stream(const hpl_source *source, FILE *stream)
@@ -45,14 +76,9 @@ int hpl_read_stream(const hpl_source *source, FILE *stream)
     const int first = results->count;
     char *text = NULL;
     int err = load(source, stream, &text);
-    if (!err && strstr(text, "\"schema\""))
-        err = hpl_read_records(source, text);
-    if (!err && results->count == first)
-        hpl_read_log(source, text);
+    if (!err)
+        err = read_text(source, text);
     free(text);
-    if (!err && results->count == first)
-        err = hpl_fail(HPL_BAD_INPUT, "%s has no results; expected an HPL log or xhpl's JSON lines",
-                       source->file);
     for (int i = first; i < results->count; i++)
         hpl_result_finish(results, &results->items[i]);
     return err;

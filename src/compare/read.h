@@ -16,6 +16,7 @@ typedef struct {
 int hpl_read_stream(const hpl_source *source, FILE *stream);
 int hpl_read_file(const hpl_source *source);
 
-/* The two forms. They add nothing if the text is not theirs. The log's text is rewritten. */
+/* The two forms. They add nothing if the text is not theirs. The records fail if they are of a
+ * newer schema, or none is whole. The log's text is rewritten. */
 int hpl_read_records(const hpl_source *source, const char *text);
 void hpl_read_log(const hpl_source *source, char *text);

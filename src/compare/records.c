@@ -123,7 +123,7 @@ int hpl_read_records(const hpl_source *source, const char *text)
     const char *const end = text + strlen(text);
     int line = 1;
     int lost = 0;
-    int first_lost = 0;
+    char cause[256] = "";
     while (text < end) {
         /* The bytes of a byte-order mark count as blanks. */
         if (strchr(" \t\r\n\xef\xbb\xbf", *text)) {
@@ -135,7 +135,9 @@ int hpl_read_records(const hpl_source *source, const char *text)
         const char *next = value ? text + error.position : strchrnul(text, '\n');
         const int schema = count_at(value, "schema");
         if (!take_value(source, value, line) && lost++ == 0)
-            first_lost = line;
+            snprintf(cause, sizeof cause, "line %d: %s", line,
+                     value ? "expected a test's schema, n, nb, p, q and status, as xhpl writes them"
+                           : error.text);
         json_decref(value);
         if (schema > SCHEMA)
             return hpl_fail(HPL_BAD_INPUT, "%s, line %d: schema %d needs a newer hpl-compare",
@@ -143,9 +145,10 @@ int hpl_read_records(const hpl_source *source, const char *text)
         while (text < next)
             line += *text++ == '\n';
     }
-    if (lost && source->results->count > first)
-        hpl_results_warn(source->results,
-                         "%s, line %d: not a whole record of a test; %d such line%s left out",
-                         source->file, first_lost, lost, lost == 1 ? "" : "s");
+    if (lost && source->results->count == first)
+        return hpl_fail(HPL_BAD_INPUT, "%s, %s", source->file, cause);
+    if (lost)
+        hpl_results_warn(source->results, "%s, %s; %d line%s left out", source->file, cause, lost,
+                         lost == 1 ? " is" : "s are");
     return HPL_OK;
 }

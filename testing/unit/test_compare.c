@@ -77,6 +77,7 @@ static void each_dialect_gives_the_same_result(void **state)
         "\ufeffWR11C2R4 3000 64 1 2 1.50 12.009\r" PASS END(1),
         ROW PASS "||x||_oo . . . = 8.07\n||Ax-b||_oo  . . . = 3e-9\n||b||_oo . . = 0.49\n" END(1),
         RECORD("passed"),
+        "\033[1m" RECORD("passed") "\033[0m",
         "\ufeff\r\n[\n" RECORD("passed") "]",
     };
     for (int i = 0; i < HPL_LENGTH(texts); i++) {
@@ -117,9 +118,10 @@ static void what_did_not_pass_is_marked(void **state)
         {RECORD("failed") RECORD("unchecked"), "12.009 failed, 12.009 unchecked", NULL},
         {RECORD("passed") "{\"ranks\":[\n" RECORD("failed"), "12.009 passed, 12.009 failed",
          "line 2"},
-        {RECORD("fine") RECORD("passed"), "12.009 passed", "line 1: not a whole record"},
+        {RECORD("fine") RECORD("passed"), "12.009 passed", "line 1: expected a test"},
         {"{\"schema\":2}", "f, line 1: schema 2 needs a newer hpl-compare", NULL},
         {"\xff\xfeW", "f is in UTF-16; save it as UTF-8", NULL},
+        {"{\"schema\":NaN}", "f, line 1: invalid token near 'NaN'", NULL},
         {"a letter\n", "f has no results; expected an HPL log or xhpl's JSON lines", NULL},
     };
     for (int i = 0; i < HPL_LENGTH(cases); i++) {
