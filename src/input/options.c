@@ -4,6 +4,7 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "config.h"
+#include "machine/budget.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -52,6 +53,7 @@ static phrase form_of(const hpl_option *option)
         [HPL_OPTION_WORD] = "",
         [HPL_OPTION_SIZE] = "auto|SIZE",
         [HPL_OPTION_SHARE] = "auto|FRACTION",
+        [HPL_OPTION_AMOUNT] = "PERCENT%|SIZE",
         [HPL_OPTION_TIME] = "TIME",
         [HPL_OPTION_REAL] = "NUMBER",
         [HPL_OPTION_TEXT] = "TEXT",
@@ -216,6 +218,18 @@ static int parse_share(const char *text, double *share)
     return HPL_OK;
 }
 
+static int parse_amount(const char *text, hpl_amount *amount)
+{
+    double percent;
+    const char *end = read_decimal(text, &percent);
+    *amount = (hpl_amount){0};
+    if (end && strcmp(end, "%") == 0 && percent > 0 && percent <= 100)
+        amount->share = percent / 100;
+    else if (!end || parse_size(text, &amount->bytes))
+        return hpl_fail(HPL_BAD_INPUT, "a share up to 100%%, or a size with its unit, such as 40G");
+    return HPL_OK;
+}
+
 static int parse_time(const hpl_option *option, const char *text, double *seconds)
 {
     static const char *const units[] = {"", "s", "m", "min", "h", "d", NULL};
@@ -267,6 +281,8 @@ static int parse_value(const hpl_option *option, const char *text, void *value)
         return parse_size(text, value);
     case HPL_OPTION_SHARE:
         return parse_share(text, value);
+    case HPL_OPTION_AMOUNT:
+        return parse_amount(text, value);
     case HPL_OPTION_TIME:
         return parse_time(option, text, value);
     case HPL_OPTION_REAL:

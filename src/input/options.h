@@ -16,6 +16,7 @@ typedef enum {
     HPL_OPTION_WORD,   /* const char *: the word itself */
     HPL_OPTION_SIZE,   /* double: bytes, written with a unit; 0 for "auto" */
     HPL_OPTION_SHARE,  /* double: from 0 to 1; -1 for "auto" */
+    HPL_OPTION_AMOUNT, /* hpl_amount: a percentage or a size */
     HPL_OPTION_TIME, /* double: seconds, written with s, m, h or d, or bare; 0 only if `least` is */
     HPL_OPTION_REAL, /* double: positive */
     HPL_OPTION_TEXT, /* const char *: one line of at most `most` bytes */

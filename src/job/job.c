@@ -142,6 +142,7 @@ static void share_info(hpl_job *job, const hpl_rank_info *info)
 {
     if (job->rank == 0 && !(job->ranks = calloc((size_t)job->size, sizeof *job->ranks)))
         hpl_fatal("out of memory for the list of ranks");
+    job->own = *info;
     MPI_Gather(info, sizeof *info, MPI_BYTE, job->ranks, sizeof *info, MPI_BYTE, 0, job->comm);
     MPI_Allreduce(&job->on_host, &job->all_on_host, 1, MPI_C_BOOL, MPI_LAND, job->comm);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lu/lu.h"
+#include "machine/budget.h"
 #include "machine/placement.h"
 
 typedef enum { HPL_DEVICE_AUTO, HPL_DEVICE_CPU, HPL_DEVICE_CUDA } hpl_device_choice;
@@ -46,11 +47,12 @@ typedef struct {
 typedef struct {
     MPI_Comm comm;
     int rank, size;
-    int nodes;            /* how many the ranks are on */
-    hpl_engine engine;    /* zeroed if plan_only */
-    bool on_host;         /* this rank's device is, or would be, the CPU */
-    bool all_on_host;     /* and so is every rank's */
-    hpl_offload offload;  /* zeroed if so */
+    int nodes;           /* how many the ranks are on */
+    hpl_engine engine;   /* zeroed if plan_only */
+    bool on_host;        /* this rank's device is, or would be, the CPU */
+    bool all_on_host;    /* and so is every rank's */
+    hpl_offload offload; /* zeroed if so */
+    hpl_rank_info own;
     hpl_rank_info *ranks; /* all of them, on rank 0 only */
     struct hpl_job_node *node;
 } hpl_job;
@@ -87,6 +89,15 @@ int64_t hpl_job_default_nb(const hpl_job *job, int64_t n, int p, int q);
  * free memory and cgroup limit, pinned memory included, and each rank in that budget. If not, it
  * fails with HPL_NO_RESOURCE, hpl_error() says what is short and where, and *room is set. */
 int hpl_job_check_memory(const hpl_job *job, hpl_test *test, hpl_room *room);
+
+/* Collective. The largest N for a test like this within that amount of memory; 0 if none fits. If
+ * `resident`, a job with GPUs takes the amount from each rank's GPU, and keeps the matrix within
+ * it. Otherwise it is taken from each node's host memory. */
+int64_t hpl_job_largest_n(const hpl_job *job, hpl_test test, hpl_amount amount, bool resident);
+
+/* Local, for a job that is plan_only. Roughly the flop/s of this rank's update, from a moment's
+ * work on one core or on its GPU. Fails if that cannot be had. */
+int hpl_job_rough_rate(const hpl_job *job, const char *kernel, double *rate);
 
 /* Local. How many ranks suit this node: one for each usable GPU, else one for each socket. */
 int hpl_job_natural_ranks(hpl_device_choice device);

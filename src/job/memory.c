@@ -6,6 +6,7 @@
 #include "device/cuda/cuda_device.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -149,4 +150,30 @@ int hpl_job_check_memory(const hpl_job *job, hpl_test *test, hpl_room *room)
     if (nb > 0)
         return hpl_fail(HPL_NO_RESOURCE, "%s. NB=%" PRId64 " would do", message, nb);
     return hpl_fail(HPL_NO_RESOURCE, "%s", message);
+}
+
+int64_t hpl_job_largest_n(const hpl_job *job, hpl_test test, hpl_amount amount, bool resident)
+{
+    hpl_job_measure_memory(job);
+    hpl_job_node node = *job->node;
+    hpl_job granted = *job;
+    granted.node = &node;
+    resident = resident && !job->all_on_host;
+
+    const double share = amount.share > 0 ? amount.share : 1;
+    const double bytes = amount.share > 0 ? INFINITY : amount.bytes;
+    const hpl_budget host = less((hpl_budget){resident ? INFINITY : bytes, ""}, page_table_share,
+                                 node.count * reserve_per_rank);
+    node.node_memory.bytes = fmin(share * node.node_memory.bytes, host.bytes);
+    node.process_memory.bytes *= share;
+
+    test.params.n = INT_MAX - 1;
+    if (!job->all_on_host)
+        test.params.offload.device_bytes = node.device_bytes;
+    const int64_t n = largest_n(&granted, test, false);
+    if (!resident)
+        return n;
+    test.params.n = n + 1;
+    test.params.offload.device_bytes = fmax(fmin(share * node.device_bytes, bytes), 1);
+    return largest_n(&granted, test, true);
 }

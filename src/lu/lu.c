@@ -37,6 +37,12 @@ void hpl_lu_destroy(hpl_lu *lu)
     free(lu);
 }
 
+void hpl_lu_stop_after(hpl_lu *lu, int64_t steps)
+{
+    lu->steps = hpl_min(lu->steps, steps);
+    lu->partial = true;
+}
+
 static void attach(hpl_lu *lu, hpl_recorder *recorder)
 {
     for (hpl_slab_kind slab = 0; slab < HPL_SLABS; slab++) {
@@ -78,7 +84,8 @@ int hpl_lu_solve(hpl_lu *lu, hpl_lu_observer observer, hpl_lu_result *result)
     MPI_Barrier(lu->grid.all);
     result->start = hpl_now();
     hpl_lu_factor(lu);
-    hpl_lu_back_solve(lu);
+    if (!lu->partial)
+        hpl_lu_back_solve(lu);
     result->seconds = hpl_now() - result->start;
     MPI_Allreduce(MPI_IN_PLACE, &result->seconds, 1, MPI_DOUBLE, MPI_MAX, lu->grid.all);
     if (observer.on_stop)
@@ -87,7 +94,7 @@ int hpl_lu_solve(hpl_lu *lu, hpl_lu_observer observer, hpl_lu_result *result)
     attach(lu, NULL);
     result->update = own_update(lu);
     result->cpu_share = cpu_share(lu);
-    result->x = hpl_view_at(lu->x.host, 0, 0);
+    result->x = lu->partial ? NULL : hpl_view_at(lu->x.host, 0, 0);
     return hpl_agree(lu->grid.all, lu->strips.singular
                                        ? hpl_fail(HPL_NO_RESOURCE, "a pivot was exactly zero")
                                        : HPL_OK);

@@ -77,5 +77,9 @@ typedef struct {
     hpl_effort update; /* this rank's own, without its waiting for others */
 } hpl_lu_result;
 
+/* Local; the same on every rank. Makes the solve a partial run, for timing only: it stops after at
+ * most that many panels, and leaves x NULL. */
+void hpl_lu_stop_after(hpl_lu *lu, int64_t steps);
+
 /* Collective; once for each create. Fails on every rank with HPL_NO_RESOURCE if a pivot is zero. */
 int hpl_lu_solve(hpl_lu *lu, hpl_lu_observer observer, hpl_lu_result *result);

@@ -22,6 +22,7 @@ struct hpl_lu {
     hpl_matrix a;
     hpl_tuning tuning;
     int64_t steps, width; /* the number of panels, and the widest */
+    bool partial;         /* steps has been cut short */
     int depth;
     bool swaps_in_place;         /* no lane needs a parcel */
     hpl_event *marks[HPL_SLABS]; /* of each slab's device, for the main thread to wait on */

@@ -8,6 +8,12 @@ typedef struct {
     const char *limit; /* what sets it, for a message: "the cgroup's memory limit" */
 } hpl_budget;
 
+/* How much of some memory a user grants: a share of what is free, or if that is 0, so many bytes.
+ */
+typedef struct {
+    double share, bytes;
+} hpl_amount;
+
 /* What this process and its neighbours may still take together, without swapping: the least of the
  * node's available memory and of the room in each cgroup, v1 or v2, above the process. */
 hpl_budget hpl_budget_node(const char *root);

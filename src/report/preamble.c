@@ -337,3 +337,24 @@ void hpl_print_needs(FILE *out, const hpl_plan *plan, bool on_host)
     for (int grid = 0; grid < plan->p.count; grid++)
         print_grid_needs(out, plan, grid, on_host);
 }
+
+void hpl_print_duration(FILE *out, const hpl_plan *plan, double rate)
+{
+    /* What a solve of some size reaches of its update's rate, with generating and checking. */
+    static const double efficiency = 0.8;
+    double seconds = 0;
+    for (int i = 0; i < hpl_plan_tests(plan); i += hpl_plan_batch(plan)) {
+        const hpl_test test = hpl_plan_test(plan, i);
+        seconds += hpl_plan_batch(plan) * hpl_lu_flops(test.params.n) /
+                   (efficiency * rate * test.p * test.q);
+    }
+    const hpl_regime *regime = &plan->regime;
+    const double by_count = regime->repeat > 0 ? regime->repeat * seconds : INFINITY;
+    const double by_time = regime->duration_s > 0 ? fmax(regime->duration_s, seconds) : INFINITY;
+    if (hpl_plan_repeats(plan))
+        seconds = fmin(by_count, by_time);
+    fprintf(out,
+            "Duration: roughly %s, if every rank updates at the %.1f Gflop/s that a brief test "
+            "suggests for this one\n",
+            hpl_format_time(fmax(seconds, 1)).text, rate / 1e9);
+}

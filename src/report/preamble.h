@@ -16,6 +16,9 @@ void hpl_print_job(FILE *out, const hpl_job *job, const hpl_plan *plan, const ch
 /* The number of tests and ranks, and the memory that a rank needs on each grid. */
 void hpl_print_needs(FILE *out, const hpl_plan *plan, bool on_host);
 
+/* How long the tests take if each rank updates at `rate` flop/s. */
+void hpl_print_duration(FILE *out, const hpl_plan *plan, double rate);
+
 /* The library and its version: "Open MPI v4.1.4". */
 const char *hpl_mpi_describe(void);
 

@@ -132,10 +132,16 @@ int hpl_report_close(hpl_report *report)
     return text || json || timeline ? HPL_NO_RESOURCE : HPL_OK;
 }
 
-int hpl_report_dry_run(const hpl_plan *plan, const hpl_job *job, const char *source)
+int hpl_report_dry_run(const hpl_plan *plan, const hpl_job *job, const char *source,
+                       const char *kernel)
 {
     hpl_print_echo(stdout, plan);
     hpl_print_job(stdout, job, plan, source);
     hpl_print_needs(stdout, plan, job->on_host);
+    double rate;
+    if (hpl_job_rough_rate(job, kernel, &rate))
+        printf("Duration: unknown: %s\n", hpl_error());
+    else
+        hpl_print_duration(stdout, plan, rate);
     return hpl_sink_flush(&(hpl_sink){stdout, "stdout"});
 }

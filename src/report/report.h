@@ -34,5 +34,6 @@ int hpl_report_end(hpl_report *report);
 /* Accepts a zeroed report. */
 int hpl_report_close(hpl_report *report);
 
-/* What --dry-run prints, on stdout. */
-int hpl_report_dry_run(const hpl_plan *plan, const hpl_job *job, const char *source);
+/* What --dry-run prints, on stdout. `kernel` is the job's option. */
+int hpl_report_dry_run(const hpl_plan *plan, const hpl_job *job, const char *source,
+                       const char *kernel);

@@ -20,12 +20,37 @@ static int check_ranks(const hpl_plan *plan, int ranks)
                     plan->regime.each_node ? "the smallest node" : "this job", ranks);
 }
 
-static int check_options(const xhpl_settings *settings)
+static const char *misuse(const xhpl_settings *s)
 {
-    if (settings->overrides.regime.each_node && (settings->profile || settings->trace))
-        return hpl_fail(HPL_BAD_INPUT,
-                        "--each-node does not go with --profile or --trace; use them on one node");
-    return HPL_OK;
+    const hpl_overrides *given = &s->overrides;
+    const bool advises = s->suggest || s->tune;
+    const bool has_memory = s->budget.memory.share > 0 || s->budget.memory.bytes > 0;
+    if (s->dry_run + s->suggest + s->tune + s->doctor > 1)
+        return "give only one of --dry-run, --suggest, --tune and --doctor";
+    if (given->regime.each_node && (s->profile || s->trace || advises))
+        return "--each-node does not go with --profile, --trace, --suggest or --tune; use them on "
+               "one node";
+    if (!advises && (has_memory || s->budget.seconds > 0))
+        return "--memory and --time need --suggest or --tune";
+    if ((advises || s->doctor) && s->file)
+        return "--suggest, --tune and --doctor read no file, and print on stdout";
+    if (s->suggest &&
+        (given->n.count || given->nb.count > 1 || given->p.count > 1 || given->q.count > 1))
+        return "--suggest chooses N, and takes one value at most for --nb, -P and -Q";
+    if (s->tune && s->budget.seconds == 0)
+        return "--tune needs --time, such as --time 10m";
+    if (s->tune && given->n.count && (given->n.count > 1 || given->n.values[0] == 0 || has_memory))
+        return "--tune takes either one positive N or --memory";
+    return NULL;
+}
+
+static xhpl_mode mode_of(const xhpl_settings *s)
+{
+    if (s->suggest || s->tune)
+        return s->suggest ? XHPL_SUGGEST : XHPL_TUNE;
+    if (s->doctor)
+        return XHPL_DOCTOR;
+    return s->dry_run ? XHPL_DRY_RUN : XHPL_RUN;
 }
 
 /* Leaves settings->file NULL if there is none. A dangling link counts as a file, to be refused. */
@@ -33,13 +58,17 @@ static int read_agenda(xhpl_agenda *a, xhpl_settings *settings, int ranks)
 {
     a->instruments =
         (xhpl_instruments){settings->profile, settings->trace != NULL, settings->progress};
-    a->dry_run = settings->dry_run;
+    a->mode = mode_of(settings);
+    a->budget = settings->budget;
+    a->grids_given = settings->overrides.p.count || settings->overrides.q.count;
     a->print_ranks = settings->print_ranks;
     if (a->print_ranks)
         ranks = hpl_job_natural_ranks(settings->job.device);
 
+    /* In `xhpl --suggest >HPL.dat` the shell has just emptied that file. */
+    const bool reads = a->mode == XHPL_RUN || a->mode == XHPL_DRY_RUN;
     struct stat status;
-    if (!settings->file && (lstat("HPL.dat", &status) == 0 || errno != ENOENT))
+    if (reads && !settings->file && (lstat("HPL.dat", &status) == 0 || errno != ENOENT))
         settings->file = "HPL.dat";
     hpl_plan_default(&a->plan);
     int err = settings->file ? hpl_dat_read(&a->plan, settings->file, stderr) : HPL_OK;
@@ -47,7 +76,7 @@ static int read_agenda(xhpl_agenda *a, xhpl_settings *settings, int ranks)
         err = hpl_plan_override(&a->plan, &settings->overrides, ranks);
     if (!err && a->print_ranks)
         printf("%" PRId64 "\n", hpl_plan_ranks(&a->plan));
-    else if (!err && !a->dry_run)
+    else if (!err && a->mode != XHPL_DRY_RUN)
         err = check_ranks(&a->plan, ranks);
 
     if (hpl_complain(err) && settings->file)
@@ -65,12 +94,13 @@ int xhpl_share_agenda(xhpl_agenda *a, xhpl_settings *settings)
     MPI_Bcast(&each_node, 1, MPI_C_BOOL, 0, MPI_COMM_WORLD);
     if (each_node)
         ranks = hpl_job_smallest_node(MPI_COMM_WORLD);
-    int err = hpl_world_rank() == 0 ? hpl_complain(check_options(settings)) : HPL_OK;
-    if (!err && hpl_world_rank() == 0)
-        err = read_agenda(a, settings, ranks);
+    int err = HPL_OK;
+    if (hpl_world_rank() == 0)
+        err = misuse(settings) ? hpl_complain(hpl_fail(HPL_BAD_INPUT, "%s", misuse(settings)))
+                               : read_agenda(a, settings, ranks);
     MPI_Bcast(&err, 1, MPI_INT, 0, MPI_COMM_WORLD);
     MPI_Bcast(a, sizeof *a, MPI_BYTE, 0, MPI_COMM_WORLD);
-    settings->dry_run = settings->job.plan_only = a->dry_run;
+    settings->dry_run = settings->job.plan_only = a->mode == XHPL_DRY_RUN;
     return err;
 }
 

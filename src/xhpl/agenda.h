@@ -5,10 +5,15 @@
 #include "xhpl/settings.h"
 #include "xhpl/sweep.h"
 
+typedef enum { XHPL_RUN, XHPL_DRY_RUN, XHPL_SUGGEST, XHPL_TUNE, XHPL_DOCTOR } xhpl_mode;
+
 typedef struct {
+    xhpl_mode mode;
     hpl_plan plan;
     xhpl_instruments instruments;
-    bool dry_run, print_ranks;
+    xhpl_budget budget;
+    bool grids_given; /* by -P or -Q */
+    bool print_ranks; /* in place of the mode */
 } xhpl_agenda;
 
 /* Collective, with one status for all. Rank 0 prints what is wrong with the input. */

@@ -1,30 +1,38 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* xhpl: reads the plan, sets up the job, runs the tests and reports them. */
-#include "xhpl/agenda.h"
+#include "xhpl/advise.h"
+#include "xhpl/doctor.h"
 #include "xhpl/rounds.h"
-#include "xhpl/sizing.h"
 
 /* With no N given: how long the run should take, and the N that a dry run shows in its place. */
 enum { DEFAULT_SECONDS = 10, STAND_IN_N = 10000 };
 
-/* Fills in the job's terms, and the N and NB that a run without a file may lack. */
-static int complete_plan(xhpl_agenda *a, const hpl_job *job)
+/* Fills in the job's terms, and the N and NB that a run without a file may lack. Returns whether N
+ * is only a stand-in. */
+static bool complete_plan(hpl_plan *plan, const hpl_job *job)
 {
-    hpl_plan *plan = &a->plan;
     plan->offload = job->offload;
     const bool unsized = plan->n.count == 0;
     if (unsized)
         hpl_list_set_one(&plan->n, STAND_IN_N);
     if (plan->nb.count == 0)
         hpl_plan_choose_nb(plan, job);
-    if (!unsized || a->dry_run)
-        return HPL_OK;
+    return unsized;
+}
+
+/* Nodes that solve by themselves all take the slowest one's N. */
+static int size_plan(hpl_plan *plan, const hpl_job *job)
+{
     if (job->rank == 0)
         fputs("No HPL.dat here: sizing one problem of about ten seconds for this machine.\n",
               stderr);
     const hpl_job solvers = xhpl_solvers(plan, job);
-    const int err = xhpl_size_problem(plan, &solvers, DEFAULT_SECONDS);
-    MPI_Allreduce(MPI_IN_PLACE, plan->n.values, 1, MPI_INT, MPI_MIN, job->comm);
+    hpl_test test = hpl_plan_test(plan, 0);
+    bool by_time;
+    const int err =
+        xhpl_size_test(&test, &solvers, (xhpl_budget){.seconds = DEFAULT_SECONDS}, &by_time);
+    const int n = (int)test.params.n;
+    MPI_Allreduce(&n, plan->n.values, 1, MPI_INT, MPI_MIN, job->comm);
     if (plan->nb_follows_n)
         hpl_plan_choose_nb(plan, job);
     return plan->regime.each_node ? hpl_agree(job->comm, err) : err;
@@ -47,8 +55,8 @@ static int benchmark(xhpl_agenda *a, const xhpl_settings *settings, const hpl_jo
     hpl_report report = {0};
     int err =
         hpl_agree(job->comm, writer ? hpl_report_open(&report, &a->plan, job, paths) : HPL_OK);
-    if (!err)
-        err = complete_plan(a, job);
+    if (!err && complete_plan(&a->plan, job))
+        err = size_plan(&a->plan, job);
     if (!err)
         err = hpl_agree(job->comm,
                         writer ? hpl_report_begin(&report, xhpl_source(settings)) : HPL_OK);
@@ -63,12 +71,19 @@ static int benchmark(xhpl_agenda *a, const xhpl_settings *settings, const hpl_jo
     return err;
 }
 
-static int dry_run(xhpl_agenda *a, const xhpl_settings *settings, const hpl_job *job)
+static int perform(xhpl_agenda *a, const xhpl_settings *settings, const hpl_job *job)
 {
-    int err = complete_plan(a, job);
-    if (!err && job->rank == 0)
-        err = hpl_report_dry_run(&a->plan, job, xhpl_source(settings));
-    return hpl_complain(err);
+    if (a->mode == XHPL_RUN)
+        return benchmark(a, settings, job);
+    if (a->mode == XHPL_DOCTOR)
+        return xhpl_doctor(job);
+    const bool unsized = complete_plan(&a->plan, job);
+    if (a->mode != XHPL_DRY_RUN)
+        return xhpl_advise(a, job, unsized);
+    if (job->rank != 0)
+        return HPL_OK;
+    return hpl_complain(
+        hpl_report_dry_run(&a->plan, job, xhpl_source(settings), settings->job.kernel));
 }
 
 static int run(void *context)
@@ -82,7 +97,7 @@ static int run(void *context)
     hpl_job job = {0};
     err = hpl_complain(hpl_job_create(&job, MPI_COMM_WORLD, &settings->job));
     if (!err)
-        err = a.dry_run ? dry_run(&a, settings, &job) : benchmark(&a, settings, &job);
+        err = perform(&a, settings, &job);
     hpl_job_destroy(&job);
     return err;
 }

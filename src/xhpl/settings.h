@@ -5,6 +5,7 @@
 #include "input/plan.h"
 #include "program/program.h"
 #include "xhpl/progress.h"
+#include "xhpl/sizing.h"
 
 typedef struct {
     hpl_job_options job;
@@ -13,7 +14,8 @@ typedef struct {
     const char *file, *json, *trace;
     hpl_overrides overrides;
     xhpl_progress_style progress;
-    bool dry_run, print_ranks, profile;
+    xhpl_budget budget;
+    bool dry_run, suggest, tune, doctor, print_ranks, profile;
 } xhpl_settings;
 
 extern const hpl_program xhpl_program;

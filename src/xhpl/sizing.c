@@ -7,98 +7,77 @@
 
 enum { FIRST_N = 500, ROUND_N = 100 };
 
-/* A trial of this share of the wanted time runs near enough to the final rate. */
-static const double trial_share = 0.08;
-/* Of the largest N that fits. It takes about 80% of the free memory. */
-static const double memory_share = 0.9;
+static const hpl_amount default_memory = {.share = 0.8};
 
-static hpl_test set_n(hpl_plan *plan, const hpl_job *job, double n)
+static hpl_test with_n(hpl_test test, const hpl_job *job, double n)
 {
-    hpl_list_set_one(&plan->n, (int)fmax(floor(n / ROUND_N) * ROUND_N, ROUND_N));
-    if (plan->nb_follows_n)
-        hpl_plan_choose_nb(plan, job);
-    return hpl_plan_test(plan, 0);
+    test.params.n = (int64_t)fmax(floor(n / ROUND_N) * ROUND_N, ROUND_N);
+    if (test.nb_follows_n)
+        test.params.nb = hpl_job_default_nb(job, test.params.n, test.p, test.q);
+    return test;
 }
 
-/* Asks for more than any machine has, to learn what would fit. */
-static double memory_limit(hpl_plan *plan, const hpl_job *job)
+/* The seconds of a whole test, going by a smaller one. */
+static double predict(const hpl_test *test, const hpl_job *job, const xhpl_timing *known)
 {
-    hpl_test test = set_n(plan, job, HPL_N_MAX);
-    hpl_room room = {.n = HPL_N_MAX};
-    hpl_job_check_memory(job, &test, &room);
-    return memory_share * (double)room.n;
+    const double ratio = (double)test->params.n / (double)known->test.params.n;
+    const double streaming = xhpl_slowdown(test, job) / xhpl_slowdown(&known->test, job);
+    return ratio * ratio * (known->solve_s * ratio * streaming + known->setup_s + known->check_s);
 }
 
-/* The time of a test, in some unit. It grows faster than the work once columns must stream. */
-static double cost(const hpl_test *test, const hpl_job *job)
+/* The largest N, up to the test's own, that takes no longer than that. */
+static hpl_test within(hpl_test test, const hpl_job *job, const xhpl_timing *known, double seconds)
 {
-    const hpl_lu_params *params = &test->params;
-    if (job->all_on_host)
-        return hpl_lu_flops(params->n);
-    const hpl_footprint first =
-        hpl_lu_footprint(params, (hpl_place){test->p, test->q, 0, 0}, false);
-    const double host_part = first.matrix_host / (first.matrix_host + first.matrix_device);
-    return hpl_lu_flops(params->n) * hpl_offload_slowdown(&params->offload, params->nb, host_part);
+    while (test.params.n > ROUND_N && predict(&test, job, known) > seconds)
+        test = with_n(test, job, 0.995 * (double)test.params.n);
+    return test;
 }
 
-/* The N that takes `factor` times as long as this test. */
-static double scale(hpl_plan *plan, const hpl_job *job, const hpl_test *test, double factor)
+int xhpl_calibrate(xhpl_timing *timing, const hpl_job *job, hpl_test test, double seconds)
 {
-    const double allowed = factor * cost(test, job);
-    double n = (double)test->params.n * cbrt(factor);
-    while (n > (double)test->params.n) {
-        const hpl_test larger = set_n(plan, job, n);
-        if (cost(&larger, job) <= allowed)
-            break;
-        n *= 0.99;
-    }
-    return n;
-}
-
-static int time_solve(const hpl_test *test, const hpl_job *job, const hpl_grid *grid,
-                      double *seconds)
-{
-    hpl_lu_result result = {0};
-    int err = HPL_OK;
-    if (grid->member) {
-        hpl_lu *lu = NULL;
-        err = hpl_lu_create(&lu, &test->params, grid, job->engine);
-        if (!err)
-            err = hpl_lu_solve(lu, (hpl_lu_observer){0}, &result);
-        hpl_lu_destroy(lu);
-    }
-    if (test->p * test->q < job->size)
-        hpl_job_rest(job);
-    *seconds = result.seconds;
-    MPI_Bcast(seconds, 1, MPI_DOUBLE, 0, job->comm);
-    return hpl_agree(job->comm, err);
-}
-
-int xhpl_size_problem(hpl_plan *plan, const hpl_job *job, double seconds)
-{
-    const double limit = memory_limit(plan, job);
-    hpl_grid grid;
-    hpl_grid_create(&grid, job->comm, plan->p.values[0], plan->q.values[0], plan->column_major);
-
-    double n = FIRST_N;
-    int err = HPL_OK;
-    for (bool trusted = false; !trusted && !err && n < limit;) {
-        const hpl_test test = set_n(plan, job, n);
-        double taken;
-        err = time_solve(&test, job, &grid, &taken);
+    const xhpl_extent whole = {.check = true};
+    for (double n = FIRST_N;;) {
+        const bool last = n >= (double)test.params.n;
+        const hpl_test trial = last ? test : with_n(test, job, n);
+        int err = xhpl_time_test(timing, job, trial, whole);
         /* Noise only ever slows a trial, so one that would decide is run twice. */
-        if (!err && taken >= trial_share * seconds) {
-            const double first = taken;
-            err = time_solve(&test, job, &grid, &taken);
-            taken = fmin(first, taken);
+        if (!err && timing->solve_s >= seconds) {
+            xhpl_timing second;
+            err = xhpl_time_test(&second, job, trial, whole);
+            timing->solve_s = fmin(timing->solve_s, second.solve_s);
+            timing->setup_s = fmin(timing->setup_s, second.setup_s);
+            timing->check_s = fmin(timing->check_s, second.check_s);
         }
-        trusted = taken >= trial_share * seconds;
-        const double to_trial = fmin(fmax(1.5 * trial_share * seconds / taken, 1.7), 8);
-        n = scale(plan, job, &test, trusted ? seconds / taken : to_trial);
-        if (!trusted)
-            n = fmax(n, (double)test.params.n + ROUND_N);
+        if (err || last || timing->solve_s >= seconds)
+            return err;
+        const double growth = fmin(fmax(1.5 * seconds / timing->solve_s, 1.7), 8);
+        n = fmax(n * cbrt(growth), n + ROUND_N);
     }
-    hpl_grid_destroy(&grid);
-    set_n(plan, job, fmin(n, limit));
-    return err;
+}
+
+/* A trial this long runs near enough to the rate of a test of `seconds`. */
+static double trial_seconds(double seconds)
+{
+    return fmin(0.08 * seconds, fmax(5, 0.01 * seconds));
+}
+
+int xhpl_size_test(hpl_test *test, const hpl_job *job, xhpl_budget budget, bool *by_time)
+{
+    const bool given = budget.memory.share > 0 || budget.memory.bytes > 0;
+    const int64_t most = hpl_job_largest_n(job, *test, given ? budget.memory : default_memory,
+                                           given || budget.seconds == 0);
+    *by_time = false;
+    if (most < ROUND_N)
+        return hpl_fail(HPL_NO_RESOURCE, "not even N=%d fits in that much memory", ROUND_N);
+    *test = with_n(*test, job, (double)most);
+    if (budget.seconds == 0)
+        return HPL_OK;
+
+    xhpl_timing known;
+    const int err = xhpl_calibrate(&known, job, *test, trial_seconds(budget.seconds));
+    if (err)
+        return err;
+    *by_time = predict(test, job, &known) > budget.seconds;
+    *test = within(*test, job, &known, budget.seconds);
+    return HPL_OK;
 }

@@ -1,10 +1,18 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Chooses N for a run that names none. */
+/* Chooses N within a budget. All of these are collective over the job, with one status for all. */
 #pragma once
 
-#include "input/plan.h"
-#include "job/job.h"
+#include "xhpl/timing.h"
 
-/* Collective over the job, with one status for all. Sets the plan's one N so that its first test
- * fits in memory and takes about `seconds`, by timing short solves that are never reported. */
-int xhpl_size_problem(hpl_plan *plan, const hpl_job *job, double seconds);
+typedef struct {
+    hpl_amount memory; /* zeroed for the default */
+    double seconds;    /* for the test with its set-up and check; 0 for any */
+} xhpl_budget;
+
+/* Sets the test's N to the largest within the budget, and its NB too if that follows N. With GPUs
+ * the matrix stays in their memory, unless time is the only budget. *by_time tells whether time,
+ * and not memory, set the limit. */
+int xhpl_size_test(hpl_test *test, const hpl_job *job, xhpl_budget budget, bool *by_time);
+
+/* Times ever larger solves like `test`, until one takes `seconds` or has the test's own N. */
+int xhpl_calibrate(xhpl_timing *timing, const hpl_job *job, hpl_test test, double seconds);

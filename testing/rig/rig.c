@@ -3,9 +3,14 @@
  *
  *   RIG_NODE     the number of its node, whose name is then node0, node1 and so on
  *   RIG_SLOWDOWN how many times faster its clock runs, so that all of its work seems slower
- *   RIG_SPOIL    if set, its part of x is wrong */
+ *   RIG_SPOIL    if set, its part of x is wrong
+ *   RIG_ROOT     the folder that holds its /sys
+ *   RIG_BEST_NB  solves report the time of a model, in which this NB and DEPTH 2 are the best */
+#include "base/arith.h"
+#include "job/checkup.h"
 #include "lu/state.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -15,11 +20,41 @@ static double number(const char *variable, double otherwise)
     return text ? strtod(text, NULL) : otherwise;
 }
 
+static const char *root(void)
+{
+    const char *folder = getenv("RIG_ROOT");
+    return folder ? folder : "";
+}
+
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
 int __wrap_MPI_Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *part);
 int __wrap_gethostname(char *name, size_t size);
 double __real_hpl_now(void), __wrap_hpl_now(void);
 void __real_hpl_lu_back_solve(hpl_lu *lu), __wrap_hpl_lu_back_solve(hpl_lu *lu);
+void __real_hpl_job_checkup(hpl_checkup *checkup, const hpl_job *job, const char *folder);
+void __wrap_hpl_job_checkup(hpl_checkup *checkup, const hpl_job *job, const char *folder);
+int __real_hpl_lu_solve(hpl_lu *lu, hpl_lu_observer observer, hpl_lu_result *result);
+int __wrap_hpl_lu_solve(hpl_lu *lu, hpl_lu_observer observer, hpl_lu_result *result);
+
+void __wrap_hpl_job_checkup(hpl_checkup *checkup, const hpl_job *job, const char *folder)
+{
+    (void)folder;
+    __real_hpl_job_checkup(checkup, job, root());
+}
+
+/* The model does a million operations a second at best. */
+int __wrap_hpl_lu_solve(hpl_lu *lu, hpl_lu_observer observer, hpl_lu_result *result)
+{
+    const int err = __real_hpl_lu_solve(lu, observer, result);
+    const hpl_lu_params *params = &lu->params;
+    const double best_nb = number("RIG_BEST_NB", 0);
+    const int64_t left = hpl_max(params->n - lu->steps * params->nb, 0);
+    if (best_nb > 0)
+        result->seconds = 1e-6 * (hpl_lu_flops(params->n) - hpl_lu_flops(left)) *
+                          (1 + fabs(log((double)params->nb / best_nb))) *
+                          (params->depth == 2 ? 1 : 1.25);
+    return err;
+}
 
 int __wrap_MPI_Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *part)
 {

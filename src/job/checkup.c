@@ -1,0 +1,231 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "job/checkup.h"
+
+#include "base/arith.h"
+#include "device/cuda/cuda_device.h"
+#include "job/node.h"
+#include "machine/sysfile.h"
+
+#include <glob.h>
+#include <limits.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#define GIB 0x1p30
+
+/* `remedy` is NULL if all is well. */
+HPL_PRINTF(4, 5)
+static void find(hpl_checkup *c, const char *topic, const char *remedy, const char *format, ...)
+{
+    assert(c->count < HPL_FINDINGS_MAX);
+    hpl_finding *finding = &c->findings[c->count++];
+    snprintf(finding->topic, sizeof finding->topic, "%s", topic);
+    snprintf(finding->remedy, sizeof finding->remedy, "%s", remedy ? remedy : "");
+    va_list args;
+    va_start(args, format);
+    vsnprintf(finding->text, sizeof finding->text, format, args);
+    va_end(args);
+}
+
+static bool has_nvidia_card(const char *root)
+{
+    char pattern[PATH_MAX];
+    glob_t devices = {0};
+    bool found = false;
+    snprintf(pattern, sizeof pattern, "%s/sys/bus/pci/devices/*", root);
+    glob(pattern, 0, NULL, &devices);
+    for (size_t i = 0; i < devices.gl_pathc && !found; i++) {
+        const hpl_sysfile vendor = hpl_sysfile_read("%s/vendor", devices.gl_pathv[i]);
+        const hpl_sysfile class = hpl_sysfile_read("%s/class", devices.gl_pathv[i]);
+        found = strncmp(vendor.text, "0x10de", 6) == 0 && strncmp(class.text, "0x03", 4) == 0;
+    }
+    globfree(&devices);
+    return found;
+}
+
+static void check_fallback(hpl_checkup *c, const char *reason, const char *root)
+{
+    static const struct {
+        const char *words, *remedy;
+        bool needs_card;
+    } cases[] = {
+        {"stub", "take the toolkit's stubs folder out of LD_LIBRARY_PATH", false},
+        {"too old", "update the driver, or build with an older toolkit (--with-cuda=DIR)", false},
+        {"no NVIDIA driver", "install the driver; in a container, pass the GPUs in (--gpus all)",
+         true},
+        {"CUDA_VISIBLE_DEVICES", "unset that variable, or ask the scheduler for GPUs", false},
+        {"no CUDA device", "see whether nvidia-smi lists the card and /dev/nvidia* is readable",
+         true},
+        {"cuBLAS", "install this toolkit's cuBLAS, and put its folder in LD_LIBRARY_PATH", false},
+        {"no kernel", "build for this card: configure --with-cuda-arch", false},
+        {"in this build", "install the CUDA toolkit, and configure --with-cuda=DIR", true},
+        {"", "see in nvidia-smi whether the card is healthy and free of other processes", false},
+    };
+    int i = 0;
+    while (!strstr(reason, cases[i].words))
+        i++;
+    if (cases[i].needs_card && !has_nvidia_card(root))
+        find(c, "GPU", NULL, "no NVIDIA card, so the CPU does the update");
+    else
+        find(c, "GPU", cases[i].remedy, "not used: %s", reason);
+}
+
+/* Versions that do not go together never get this far: the rank falls back, and says why. */
+static void check_gpu(hpl_checkup *c, const hpl_job *job, const char *root)
+{
+    const hpl_gpu *gpu = &job->node->gpus[hpl_node_seat(job->node)->gpu];
+    hpl_device *device = job->engine.device;
+    find(c, "CUDA", NULL, "%s: they work together", hpl_cuda_versions());
+
+    const double unused = (double)device->ops->free_memory(device);
+    const bool occupied = job->own.gpu_sharers == 1 && unused < 0.7 * (double)gpu->memory;
+    find(c, "GPU", occupied ? "end the other processes that nvidia-smi lists on it" : NULL,
+         "%s at %s: %.1f of %.1f GiB free, %.0f Gflop/s in a brief test", device->name, gpu->bus_id,
+         unused / GIB, (double)gpu->memory / GIB, device->rates.gemm_flops / 1e9);
+    if (job->own.gpu_sharers > 1)
+        find(c, "GPU", "start one rank for each GPU, as run_linpack does",
+             "%d ranks share the GPU at %s", job->own.gpu_sharers, gpu->bus_id);
+
+    /* Only the width tells, since an idle link lowers its speed. */
+    hpl_sysfile file =
+        hpl_sysfile_read("%s/sys/bus/pci/devices/%s/current_link_width", root, gpu->bus_id);
+    const double lanes = hpl_sysfile_number(&file, "");
+    file = hpl_sysfile_read("%s/sys/bus/pci/devices/%s/max_link_width", root, gpu->bus_id);
+    const double most = hpl_sysfile_number(&file, "");
+    char width[64] = "width unknown";
+    if (lanes > 0 && most > 0)
+        snprintf(width, sizeof width, "%.0f of %.0f PCIe lanes", lanes, most);
+    find(c, "Link",
+         lanes > 0 && lanes < most ? "reseat the card, or move it to a slot of its full width"
+                                   : NULL,
+         "%s: %s, %.1f GB/s measured", gpu->bus_id, width, device->rates.link_bytes / 1e9);
+}
+
+static void check_blas(hpl_checkup *c)
+{
+    static const char *const before_avx2[] = {"Prescott",    "Core2",  "Nehalem",
+                                              "Sandybridge", "Katmai", "Barcelona"};
+    const char *blas = hpl_blas_describe();
+    const hpl_kernels *avx2;
+    const char *remedy = NULL;
+    for (int i = 0; i < HPL_LENGTH(before_avx2); i++)
+        if (strcasestr(blas, before_avx2[i]) && hpl_kernels_select(&avx2, "avx2") == HPL_OK)
+            remedy = "update OpenBLAS, or set OPENBLAS_CORETYPE=Haswell (SkylakeX with AVX-512)";
+    if (remedy)
+        find(c, "BLAS", remedy, "%s does not use this CPU's AVX2", blas);
+    else if (strncmp(blas, "OpenBLAS", strlen("OpenBLAS")) == 0)
+        find(c, "BLAS", NULL, "%s, kept to one thread inside each of xhpl's", blas);
+    else
+        find(c, "BLAS", "link its serial build, or set its own thread count to 1 and use --threads",
+             "%s, whose threads xhpl cannot turn off", blas);
+}
+
+static void check_mpi(hpl_checkup *c, const hpl_job *job)
+{
+    static const char *const sizes[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
+    for (int i = 0; i < HPL_LENGTH(sizes) && job->size == 1; i++) {
+        const char *size = getenv(sizes[i]);
+        if (size && strtol(size, NULL, 10) > 1) {
+            find(c, "MPI", "use the mpirun of the MPI that xhpl was built with, or srun --mpi=pmix",
+                 "%s is %.9s, but MPI sees one rank", sizes[i], size);
+        }
+        if (size)
+            break;
+    }
+    int level;
+    MPI_Query_thread(&level);
+    if (level < MPI_THREAD_FUNNELED)
+        find(c, "MPI", "use an MPI built with thread support, or --threads 1",
+             "the library does not allow threads");
+    else
+        find(c, "MPI", NULL, "%d rank%s on %d node%s; the library allows threads", job->size,
+             job->size == 1 ? "" : "s", job->nodes, job->nodes == 1 ? "" : "s");
+
+    struct rlimit locked;
+    if (job->nodes > 1 && getrlimit(RLIMIT_MEMLOCK, &locked) == 0 && (double)locked.rlim_cur < GIB)
+        find(c, "MPI", "ulimit -l unlimited, on the compute nodes",
+             "only %.0f KiB may be locked, too little for an RDMA network",
+             (double)locked.rlim_cur / 1024);
+}
+
+static void check_seat(hpl_checkup *c, const hpl_job_node *node)
+{
+    const hpl_seat *seat = hpl_node_seat(node);
+    if (node->refused)
+        find(c, "Binding", "bind with the launcher, or let the container call sched_setaffinity",
+             "the system refused a new mask");
+    else if (seat->crowded)
+        find(c, "Binding", "start fewer ranks, or lower --threads or OMP_NUM_THREADS",
+             "threads must take turns on a CPU");
+    else if (hpl_topology_count(&node->topology, &seat->cpus, HPL_SOCKET) > 1)
+        find(c, "Binding", "start a rank for each socket or GPU, as run_linpack does",
+             "one rank spans several sockets");
+    else
+        find(c, "Binding", NULL, "every thread has a CPU, and the rank keeps to one socket");
+}
+
+static void check_node_use(hpl_checkup *c, const hpl_job *job)
+{
+    const hpl_job_node *node = job->node;
+    hpl_cpus allowed = node->topology.allowed;
+    int threads = 0;
+    for (int i = 0; i < node->count; i++) {
+        allowed = hpl_cpus_or(&allowed, &node->requests[i].launch.allowed);
+        threads += node->seats[i].threads;
+    }
+    const int cores = hpl_topology_count(&node->topology, &allowed, HPL_CORE);
+    const double quota = hpl_node_request(node)->cpu_quota;
+    if (quota > 0 && quota < cores)
+        find(c, "Binding", "raise the container's or the job's CPU limit",
+             "a quota allows %.1f of the %d cores", quota, cores);
+    else if (threads < cores)
+        find(c, "Binding",
+             "unset OMP_NUM_THREADS and --threads, and use run_linpack with a rank count that "
+             "divides the cores",
+             "%d of the node's %d cores have no thread", cores - threads, cores);
+    if (job->own.unused_gpus > 0)
+        find(c, "GPU", "start one rank for each GPU, as run_linpack does",
+             "%d of the node's GPUs have no rank", job->own.unused_gpus);
+}
+
+static void check_node_memory(hpl_checkup *c, const char *root)
+{
+    const hpl_budget room = hpl_budget_node(root);
+    hpl_sysfile file = hpl_sysfile_read("%s/proc/meminfo", root);
+    const double total = 1024 * hpl_sysfile_number(&file, "MemTotal:");
+    find(c, "Memory",
+         room.bytes < total / 2
+             ? "ask the scheduler or container for more (--mem=0 in Slurm), or end what holds it"
+             : NULL,
+         "%s leaves %.1f of %.1f GiB", room.limit, room.bytes / GIB, total / GIB);
+
+    file = hpl_sysfile_read("%s/sys/kernel/mm/transparent_hugepage/enabled", root);
+    if (strstr(file.text, "[never]"))
+        find(c, "Memory", "as root: echo madvise >/sys/kernel/mm/transparent_hugepage/enabled",
+             "transparent huge pages are off");
+}
+
+void hpl_job_checkup(hpl_checkup *checkup, const hpl_job *job, const char *root)
+{
+    memset(checkup, 0, sizeof *checkup);
+    if (!job->on_host)
+        check_gpu(checkup, job, root);
+    else if (*job->own.fallback)
+        check_fallback(checkup, job->own.fallback, root);
+    check_blas(checkup);
+    check_mpi(checkup, job);
+    check_seat(checkup, job->node);
+
+    const hpl_budget own = hpl_budget_process(root);
+    if (own.bytes < hpl_budget_node(root).bytes / job->node->count)
+        find(checkup, "Memory", "ulimit -v unlimited -d unlimited", "%s leaves a rank %.1f GiB",
+             own.limit, own.bytes / GIB);
+    if (job->node->index == 0) {
+        check_node_use(checkup, job);
+        check_node_memory(checkup, root);
+    }
+}

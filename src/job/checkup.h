@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* What an engineer would check first on a rank, each fault with its remedy. */
+#pragma once
+
+#include "job/job.h"
+
+enum { HPL_FINDINGS_MAX = 24 };
+
+/* Plain data. */
+typedef struct {
+    char topic[8];
+    char text[320];
+    char remedy[192]; /* "" if all is well */
+} hpl_finding;
+
+typedef struct {
+    int count;
+    hpl_finding findings[HPL_FINDINGS_MAX];
+} hpl_checkup;
+
+/* Local. `root` is put before /sys; it is "" except in tests. What is true of a whole node is found
+ * by its first rank alone. */
+void hpl_job_checkup(hpl_checkup *checkup, const hpl_job *job, const char *root);

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* A rate for a job that has no threads and no device. */
+#include "job/node.h"
+
+#include "base/error.h"
+#include "device/cpu/cpu.h"
+#include "device/cuda/cuda_device.h"
+#include "lu/measure.h"
+
+#include <math.h>
+
+static const hpl_shape core_shape = {576, 576, 192};
+static const double measuring_s = 0.05;
+
+static int core_rate(const char *kernel, double *rate)
+{
+    hpl_engine engine = {0};
+    hpl_blas_single_thread();
+    int err = hpl_team_create(&engine.team, (hpl_team_options){.threads = 1});
+    if (!err)
+        err = hpl_kernels_select(&engine.kernels, kernel);
+    if (!err)
+        err = hpl_cpu_open(&engine.cpu, engine.team, engine.kernels);
+    engine.device = engine.cpu;
+    if (!err && (*rate = hpl_measure_gemm(engine, core_shape, measuring_s)) == 0)
+        err = HPL_NO_RESOURCE;
+    hpl_device_close(engine.cpu);
+    if (engine.team)
+        hpl_team_destroy(engine.team);
+    return err;
+}
+
+/* This rank's threads, as far as each has a core to itself. */
+static double working_cores(const hpl_job_node *node)
+{
+    const hpl_seat *seat = hpl_node_seat(node);
+    double rivals = 0;
+    for (int i = 0; i < node->count; i++)
+        if (hpl_cpus_meet(&seat->cpus, &node->seats[i].cpus))
+            rivals += node->seats[i].threads;
+    const int cores = hpl_topology_count(&node->topology, &seat->cpus, HPL_CORE);
+    return seat->threads * fmin(cores / rivals, 1);
+}
+
+int hpl_job_rough_rate(const hpl_job *job, const char *kernel, double *rate)
+{
+    *rate = 0;
+    if (job->on_host) {
+        const int err = core_rate(kernel, rate);
+        *rate *= working_cores(job->node);
+        return err;
+    }
+    const hpl_gpu *gpu = &job->node->gpus[hpl_node_seat(job->node)->gpu];
+    hpl_device *device = NULL;
+    const int err = hpl_cuda_open(&device, gpu);
+    if (!err) {
+        *rate = device->rates.gemm_flops / hpl_node_gpu_takers(job->node, gpu->bus_id);
+        hpl_device_close(device);
+    }
+    return err;
+}

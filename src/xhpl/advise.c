@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "xhpl/advise.h"
+
+#include "input/write.h"
+#include "xhpl/tune.h"
+
+#include <inttypes.h>
+
+enum { TITLE_MAX = 240 };
+
+static int print_file(const hpl_test *test, const hpl_job *job, const char *how)
+{
+    char title[TITLE_MAX], strip[64] = "";
+    if (job->rank != 0)
+        return HPL_OK;
+    if (test->params.strip > 0)
+        snprintf(strip, sizeof strip, "; run it with --strip %d", test->params.strip);
+    snprintf(title, sizeof title, "Input for %d rank%s like %s's, on %.80s%s", test->p * test->q,
+             test->p * test->q == 1 ? "" : "s", job->ranks[0].host, job->ranks[0].device, strip);
+    hpl_dat_write(stdout, test, title, how);
+    return hpl_sink_flush(&(hpl_sink){stdout, "stdout"});
+}
+
+static int suggest(hpl_test test, const hpl_job *job, xhpl_budget budget)
+{
+    bool by_time;
+    const int err = xhpl_size_test(&test, job, budget, &by_time);
+    if (err)
+        return err;
+    return print_file(&test, job,
+                      by_time ? "Sized by xhpl --suggest to fill the time"
+                              : "Sized by xhpl --suggest to fill the memory");
+}
+
+static int tune(hpl_test test, const xhpl_agenda *a, const hpl_job *job, bool unsized)
+{
+    const xhpl_budget memory = {a->budget.memory, 0};
+    hpl_room room;
+    bool by_time;
+    int err = unsized ? xhpl_size_test(&test, job, memory, &by_time)
+                      : hpl_job_check_memory(job, &test, &room);
+    xhpl_search_summary search;
+    if (!err)
+        err = xhpl_tune(&test, &search, job, &a->plan, a->grids_given, a->budget.seconds);
+    /* The winner's buffers may be of another size. */
+    if (!err && unsized)
+        err = xhpl_size_test(&test, job, memory, &by_time);
+    if (err)
+        return err;
+    char how[TITLE_MAX];
+    snprintf(how, sizeof how, "Chosen by xhpl --tune, which tried %d of %d changes at N=%" PRId64,
+             search.tried, search.candidates, search.n);
+    return print_file(&test, job, how);
+}
+
+int xhpl_advise(const xhpl_agenda *a, const hpl_job *job, bool unsized)
+{
+    const hpl_test test = hpl_plan_test(&a->plan, 0);
+    return hpl_complain(a->mode == XHPL_TUNE ? tune(test, a, job, unsized)
+                                             : suggest(test, job, a->budget));
+}

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "xhpl/timing.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "verify/verify.h"
+
+static int time_on_grid(xhpl_timing *timing, const hpl_job *job, const hpl_grid *grid,
+                        xhpl_extent extent)
+{
+    const hpl_lu_params *params = &timing->test.params;
+    const double start = hpl_now();
+    hpl_lu *lu = NULL;
+    hpl_lu_result result = {0};
+    int err = hpl_lu_create(&lu, params, grid, job->engine);
+    if (!err && extent.steps > 0)
+        hpl_lu_stop_after(lu, extent.steps);
+    if (!err)
+        err = hpl_lu_solve(lu, (hpl_lu_observer){0}, &result);
+
+    const double solved = hpl_now();
+    hpl_norms norms;
+    if (!err && extent.check)
+        err = hpl_verify(&norms, params->n, params->nb, result.x, grid, job->engine.team);
+    timing->check_s = hpl_now() - solved;
+    hpl_lu_destroy(lu);
+    timing->solve_s = result.seconds;
+    timing->setup_s = result.start - start;
+    return err;
+}
+
+int xhpl_time_test(xhpl_timing *timing, const hpl_job *job, hpl_test test, xhpl_extent extent)
+{
+    hpl_room room;
+    int err = hpl_job_check_memory(job, &test, &room);
+    *timing = (xhpl_timing){.test = test};
+    if (err)
+        return err;
+    hpl_grid grid;
+    hpl_grid_create(&grid, job->comm, test.p, test.q, test.column_major);
+    if (grid.member)
+        err = time_on_grid(timing, job, &grid, extent);
+    hpl_grid_destroy(&grid);
+    if (test.p * test.q < job->size)
+        hpl_job_rest(job);
+    MPI_Bcast(timing, sizeof *timing, MPI_BYTE, 0, job->comm);
+    return hpl_agree(job->comm, err);
+}
+
+double xhpl_slowdown(const hpl_test *test, const hpl_job *job)
+{
+    const hpl_lu_params *params = &test->params;
+    if (job->all_on_host)
+        return 1;
+    const hpl_footprint first =
+        hpl_lu_footprint(params, (hpl_place){test->p, test->q, 0, 0}, false);
+    const double host_part = first.matrix_host / (first.matrix_host + first.matrix_device);
+    return hpl_offload_slowdown(&params->offload, params->nb, host_part);
+}
