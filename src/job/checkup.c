@@ -3,6 +3,7 @@
 
 #include "base/arith.h"
 #include "device/cuda/cuda_device.h"
+#include "job/energy.h"
 #include "job/node.h"
 #include "machine/sysfile.h"
 
@@ -209,6 +210,19 @@ static void check_node_memory(hpl_checkup *c, const char *root)
              "transparent huge pages are off");
 }
 
+/* Only what can be put right: many machines have no such sensors. */
+static void check_sensors(hpl_checkup *c, const hpl_sensors *sensors)
+{
+    if (strstr(sensors->missing[HPL_SENSOR_CPU], "cannot read"))
+        find(c, "Energy", "if energy matters, have root make those files readable to you", "%s",
+             sensors->missing[HPL_SENSOR_CPU]);
+    if (sensors->due[HPL_SENSOR_GPU] && !sensors->nvml)
+        find(
+            c, "Energy",
+            "install the driver's NVML; in a container, NVIDIA_DRIVER_CAPABILITIES=compute,utility",
+            "%s", sensors->missing[HPL_SENSOR_GPU]);
+}
+
 void hpl_job_checkup(hpl_checkup *checkup, const hpl_job *job, const char *root)
 {
     memset(checkup, 0, sizeof *checkup);
@@ -219,6 +233,7 @@ void hpl_job_checkup(hpl_checkup *checkup, const hpl_job *job, const char *root)
     check_blas(checkup);
     check_mpi(checkup, job);
     check_seat(checkup, job->node);
+    check_sensors(checkup, job->sensors);
 
     const hpl_budget own = hpl_budget_process(root);
     if (own.bytes < hpl_budget_node(root).bytes / job->node->count)

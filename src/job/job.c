@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "device/cpu/cpu.h"
 #include "device/cuda/cuda_device.h"
+#include "job/energy.h"
 #include "job/node.h"
 
 #include <math.h>
@@ -127,6 +128,19 @@ static void name_device(const hpl_job *job, hpl_rank_info *info)
     }
 }
 
+static void open_sensors(hpl_job *job, hpl_rank_info *info)
+{
+    if (!(job->sensors = malloc(sizeof *job->sensors)))
+        hpl_fatal("out of memory for the sensors");
+    hpl_sensors_open(job->sensors, job, "");
+    for (hpl_sensor_kind kind = 0; kind < HPL_SENSOR_KINDS; kind++) {
+        const size_t used = strlen(info->unmeasured);
+        if (*job->sensors->missing[kind])
+            snprintf(info->unmeasured + used, sizeof info->unmeasured - used, "%s%s (%s)",
+                     used ? ", " : "", hpl_sensor_names[kind], job->sensors->missing[kind]);
+    }
+}
+
 /* Collective. */
 static void number_nodes(hpl_job *job, hpl_rank_info *info)
 {
@@ -164,6 +178,7 @@ int hpl_job_create(hpl_job *job, MPI_Comm comm, const hpl_job_options *options)
     if (!status) {
         hpl_node_describe(job->node, &info);
         name_device(job, &info);
+        open_sensors(job, &info);
         number_nodes(job, &info);
         share_info(job, &info);
         hpl_job_measure_memory(job);
@@ -181,6 +196,9 @@ void hpl_job_destroy(hpl_job *job)
     hpl_device_close(job->engine.cpu);
     if (job->engine.team)
         hpl_team_destroy(job->engine.team);
+    if (job->sensors)
+        hpl_sensors_close(job->sensors);
+    free(job->sensors);
     hpl_node_destroy(job->node);
     free(job->ranks);
     *job = (hpl_job){.comm = job->comm, .rank = job->rank, .size = job->size};

@@ -37,11 +37,12 @@ typedef struct {
     char device[128];   /* starts with the back end's name: cpu or cuda */
     int node;           /* nodes are numbered from 0, in the order of their first ranks */
     int threads;
-    char binding[128];  /* how the mask came about, such as that it was widened */
-    char fallback[256]; /* why `auto` took the CPU; "" otherwise */
-    char gpu[96];       /* the card's model; "" if it has none */
-    int gpu_sharers;    /* the ranks on that card, this one included */
-    int unused_gpus;    /* on a node's first rank: those that its ranks see and none has taken */
+    char binding[128];    /* how the mask came about, such as that it was widened */
+    char fallback[256];   /* why `auto` took the CPU; "" otherwise */
+    char gpu[96];         /* the card's model; "" if it has none */
+    int gpu_sharers;      /* the ranks on that card, this one included */
+    int unused_gpus;      /* on a node's first rank: those that its ranks see and none has taken */
+    char unmeasured[224]; /* the energy sensors that it should read and cannot, and why */
 } hpl_rank_info;
 
 typedef struct {
@@ -55,6 +56,7 @@ typedef struct {
     hpl_rank_info own;
     hpl_rank_info *ranks; /* all of them, on rank 0 only */
     struct hpl_job_node *node;
+    struct hpl_sensors *sensors; /* see energy.h */
 } hpl_job;
 
 /* One solve, on a p x q grid of the job's first ranks. */

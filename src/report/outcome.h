@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "input/plan.h"
+#include "job/energy.h"
 #include "report/pace.h"
 #include "report/profile.h"
 #include "verify/verify.h"
@@ -26,6 +27,7 @@ typedef struct {
 
     /* Unless skipped: */
     hpl_pace *paces; /* one for each rank of the grid */
+    hpl_energy energy;
     double cpu_share;
     double matrix_host, matrix_device; /* bytes of [A|b], over the grid */
     double most_device;                /* bytes that the solve took on a GPU, on the fullest rank */

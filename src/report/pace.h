@@ -9,7 +9,8 @@
 typedef struct {
     int rank; /* in the whole job */
     hpl_effort update;
-    double usual; /* flop/s of the median rank of its kind; 0 if it was not compared */
+    int throttled; /* as in hpl_reading */
+    double usual;  /* flop/s of the median rank of its kind; 0 if it was not compared */
     bool slow;
 } hpl_pace;
 

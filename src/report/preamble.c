@@ -96,6 +96,13 @@ static void fallback(const crowd *c, int index, char text[TEXT_MAX])
     snprintf(text, TEXT_MAX, "%s%s", *rank->fallback ? "using the CPU: " : "", rank->fallback);
 }
 
+static void unmeasured(const crowd *c, int index, char text[TEXT_MAX])
+{
+    const hpl_rank_info *rank = &c->job->ranks[index];
+    snprintf(text, TEXT_MAX, "%s%s", *rank->unmeasured ? "energy not measured: " : "",
+             rank->unmeasured);
+}
+
 static void unused_gpus(const crowd *c, int index, char text[TEXT_MAX])
 {
     const hpl_rank_info *rank = &c->job->ranks[index];
@@ -245,6 +252,7 @@ void hpl_print_resources(FILE *out, const hpl_job *job)
     print_ranks(out, &all);
     print_folded(out, "Binding", binding, &all);
     print_folded(out, "Device", fallback, &all);
+    print_folded(out, "Sensors", unmeasured, &all);
     if (!job->all_on_host)
         print_terms(out, job);
 }

@@ -3,6 +3,7 @@
 
 #include "config.h"
 #include "device/cuda/cuda_device.h"
+#include "report/energy.h"
 #include "report/preamble.h"
 
 #include <ctype.h>
@@ -90,6 +91,7 @@ static json_t *ranks_of(const hpl_outcome *outcome, const hpl_plan *plan, const 
         hpl_json_put(&object, "update_gflops",
                      hpl_json_number(pace ? hpl_pace_rate(pace) / 1e9 : NAN));
         hpl_json_put(&object, "slow", json_boolean(pace && pace->slow));
+        hpl_json_put(&object, "throttled", hpl_throttling_json(pace));
         if (json_array_append_new(array, object) != 0) {
             json_decref(array);
             return NULL;
@@ -197,6 +199,7 @@ static json_t *record_of(const hpl_outcome *outcome, const hpl_plan *plan, const
         hpl_json_put(&object, "largest_resident_n", json_integer(outcome->room.resident_n));
     hpl_json_put(&object, "norms", checked ? norms_of(&outcome->norms) : json_null());
     hpl_json_put(&object, "offload", ran ? offload_of(outcome) : json_null());
+    hpl_json_put(&object, "energy", hpl_energy_json(outcome));
     hpl_json_put(&object, "start_time", timestamp(outcome->started));
     hpl_json_put(&object, "end_time", timestamp(outcome->ended));
     if (outcome->profile)

@@ -3,6 +3,7 @@
 
 #include "base/arith.h"
 #include "report/classic.h"
+#include "report/energy.h"
 #include "report/preamble.h"
 #include "report/record.h"
 
@@ -100,6 +101,7 @@ int hpl_report_test(hpl_report *report, const hpl_outcome *outcome)
     if (report->plan->regime.each_node)
         fprintf(out, "Node   : %s\n", hpl_tally_host(&report->tally, outcome->node));
     if (outcome->paces) {
+        hpl_energy_print(out, outcome, report->job->ranks);
         hpl_paces_judge(outcome->paces, ranks, report->job->ranks);
         hpl_paces_print(out, outcome->paces, ranks, report->job->ranks);
     }

@@ -55,11 +55,14 @@ static void add_up_memory(const sweep *s, hpl_outcome *outcome)
     MPI_Allreduce(&own.device, &outcome->most_device, 1, MPI_DOUBLE, MPI_MAX, s->grid.all);
 }
 
-static void gather_paces(const sweep *s, hpl_effort update, hpl_outcome *outcome)
+static void gather_readings(const sweep *s, hpl_effort update, const hpl_reading *reading,
+                            hpl_outcome *outcome)
 {
-    const hpl_pace own = {.rank = s->whole->rank, .update = update};
+    const hpl_pace own = {
+        .rank = s->whole->rank, .update = update, .throttled = reading->throttled};
     MPI_Gather(&own, sizeof own, MPI_BYTE, s->paces, sizeof own, MPI_BYTE, 0, s->grid.all);
     outcome->paces = s->paces;
+    outcome->energy = hpl_energy_sum(reading, outcome->seconds, s->grid.all);
 }
 
 /* Returns when this rank's clock started. */
@@ -71,7 +74,8 @@ static double solve(const sweep *s, hpl_recorder *recorder, hpl_outcome *outcome
         return 0;
     }
     hpl_lu_result result = {0};
-    xhpl_watch watch = {.n = outcome->test.params.n, .style = s->instruments.progress};
+    xhpl_watch watch = {
+        .n = outcome->test.params.n, .style = s->instruments.progress, .sensors = s->job->sensors};
     outcome->started = time(NULL);
     const int err = hpl_lu_solve(lu, xhpl_observer(&watch, recorder), &result);
     outcome->ended = time(NULL);
@@ -79,7 +83,7 @@ static double solve(const sweep *s, hpl_recorder *recorder, hpl_outcome *outcome
     outcome->cpu_share = result.cpu_share;
     add_up_memory(s, outcome);
     if (!err)
-        gather_paces(s, result.update, outcome);
+        gather_readings(s, result.update, &watch.reading, outcome);
     if (err)
         skip(outcome, "The solve stopped: ");
     else

@@ -1,9 +1,15 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "xhpl/watch.h"
 
+/* Up to this order a solve is too short to measure, and reading a GPU's counter would slow a sweep.
+ */
+enum { SMALL_N = 1024 };
+
 static void on_start(void *context)
 {
+    static const hpl_sensors none;
     xhpl_watch *watch = context;
+    watch->reading = hpl_reading_start(watch->n > SMALL_N ? watch->sensors : &none);
     watch->progress = xhpl_progress_begin(watch->style, watch->n);
 }
 
@@ -12,11 +18,13 @@ static void on_panel(void *context, int64_t first, int64_t count, const int64_t 
     (void)pivots;
     xhpl_watch *watch = context;
     xhpl_progress_advance(&watch->progress, first + count);
+    hpl_reading_poll(&watch->reading);
 }
 
 static void on_stop(void *context)
 {
     xhpl_watch *watch = context;
+    hpl_reading_stop(&watch->reading);
     xhpl_progress_end(&watch->progress);
 }
 

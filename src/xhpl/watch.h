@@ -2,14 +2,16 @@
 /* Follows a solve from the start of its clock to the end. */
 #pragma once
 
-#include "job/job.h"
+#include "job/energy.h"
 #include "xhpl/progress.h"
 
 typedef struct {
     int64_t n;
     xhpl_progress_style style;
+    const hpl_sensors *sensors;
 
     xhpl_progress progress;
+    hpl_reading reading;
 } xhpl_watch;
 
 /* Borrows both. The recorder may be NULL. */

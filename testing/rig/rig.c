@@ -5,10 +5,12 @@
  *   RIG_SLOWDOWN how many times faster its clock runs, so that all of its work seems slower
  *   RIG_SPOIL    if set, its part of x is wrong
  *   RIG_ROOT     the folder that holds its /sys
+ *   RIG_DURING   a shell command to run inside the clock, as to move invented counters
  *   RIG_BEST_NB  solves report the time of a model, in which this NB and DEPTH 2 are the best */
 #include "base/arith.h"
 #include "job/checkup.h"
 #include "lu/state.h"
+#include "machine/rapl.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -33,6 +35,8 @@ double __real_hpl_now(void), __wrap_hpl_now(void);
 void __real_hpl_lu_back_solve(hpl_lu *lu), __wrap_hpl_lu_back_solve(hpl_lu *lu);
 void __real_hpl_job_checkup(hpl_checkup *checkup, const hpl_job *job, const char *folder);
 void __wrap_hpl_job_checkup(hpl_checkup *checkup, const hpl_job *job, const char *folder);
+int __real_hpl_rapl_open(hpl_rapl **rapl, const char *folder, const char *kind);
+int __wrap_hpl_rapl_open(hpl_rapl **rapl, const char *folder, const char *kind);
 int __real_hpl_lu_solve(hpl_lu *lu, hpl_lu_observer observer, hpl_lu_result *result);
 int __wrap_hpl_lu_solve(hpl_lu *lu, hpl_lu_observer observer, hpl_lu_result *result);
 
@@ -40,6 +44,12 @@ void __wrap_hpl_job_checkup(hpl_checkup *checkup, const hpl_job *job, const char
 {
     (void)folder;
     __real_hpl_job_checkup(checkup, job, root());
+}
+
+int __wrap_hpl_rapl_open(hpl_rapl **rapl, const char *folder, const char *kind)
+{
+    (void)folder;
+    return __real_hpl_rapl_open(rapl, root(), kind);
 }
 
 /* The model does a million operations a second at best. */
@@ -77,6 +87,9 @@ double __wrap_hpl_now(void)
 void __wrap_hpl_lu_back_solve(hpl_lu *lu)
 {
     __real_hpl_lu_back_solve(lu);
+    const char *command = getenv("RIG_DURING");
+    if (command && system(command) != 0) /* NOLINT(cert-env33-c): the test's own command */
+        abort();
     if (getenv("RIG_SPOIL"))
         *hpl_view_at(lu->x.host, 0, 0) += 1;
 }

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* A GPU's energy counter and throttling, from the driver's NVML, which is loaded at run time. */
+#pragma once
+
+/* Why a GPU's clocks are held down. */
+enum { HPL_THROTTLE_POWER = 1, HPL_THROTTLE_HEAT = 2, HPL_THROTTLE_HARDWARE = 4 };
+
+typedef struct hpl_nvml hpl_nvml;
+
+/* Fails, with the reason, if there is no library or it does not know the card. */
+int hpl_nvml_open(hpl_nvml **nvml, const char *bus_id);
+/* Accepts NULL. */
+void hpl_nvml_close(hpl_nvml *nvml);
+
+/* Since the driver was loaded; NaN on a card without the counter, as those before Volta are. */
+double hpl_nvml_joules(const hpl_nvml *nvml);
+/* The HPL_THROTTLE_ bits that apply just now; negative if that cannot be told. */
+int hpl_nvml_throttling(const hpl_nvml *nvml);

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* A stand-in for libnvidia-ml.so.1. Each reading finds 500 J more. MOCK_NVML_REASONS gives the
+ * throttle reasons, and MOCK_NVML_OLD makes the card one without an energy counter. */
+#include <stdlib.h>
+#include <string.h>
+
+enum { SUCCESS = 0, UNINITIALIZED = 1, NOT_SUPPORTED = 3, NOT_FOUND = 6 };
+
+typedef struct nvmlDevice_st {
+    unsigned long long millijoules;
+} * nvmlDevice_t;
+
+static int users;
+
+int nvmlInit_v2(void)
+{
+    users++;
+    return SUCCESS;
+}
+
+int nvmlShutdown(void)
+{
+    users--;
+    return SUCCESS;
+}
+
+int nvmlDeviceGetHandleByPciBusId_v2(const char *pciBusId, nvmlDevice_t *device)
+{
+    static struct nvmlDevice_st card = {1ULL << 40};
+    *device = &card;
+    if (users <= 0)
+        return UNINITIALIZED;
+    return strncmp(pciBusId, "0000:a", strlen("0000:a")) == 0 ? SUCCESS : NOT_FOUND;
+}
+
+int nvmlDeviceGetTotalEnergyConsumption(nvmlDevice_t device, unsigned long long *energy)
+{
+    *energy = device->millijoules += 500000;
+    return getenv("MOCK_NVML_OLD") ? NOT_SUPPORTED : SUCCESS;
+}
+
+int nvmlDeviceGetCurrentClocksThrottleReasons(nvmlDevice_t device, unsigned long long *reasons)
+{
+    (void)device;
+    const char *text = getenv("MOCK_NVML_REASONS");
+    *reasons = text ? strtoull(text, NULL, 0) : 0;
+    return SUCCESS;
+}
