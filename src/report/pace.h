@@ -7,10 +7,10 @@
 #include <stdio.h>
 
 typedef struct {
-    int rank; /* in the whole job */
-    hpl_effort update;
+    int rank;      /* in the whole job */
     int throttled; /* as in hpl_reading */
-    double usual;  /* flop/s of the median rank of its kind; 0 if it was not compared */
+    hpl_effort update;
+    double usual; /* flop/s of the median rank of its kind; 0 if it was not compared */
     bool slow;
 } hpl_pace;
 
