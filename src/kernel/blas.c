@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The portable set, which leaves the heavy arithmetic to the BLAS. U is stored by rows. */
-#include "config.h"
-
 #include "kernel/sets.h"
 
 #include "kernel/column.h"
 #include "kernel/transpose.h"
 
 #include <cblas.h>
-#include <stdio.h>
 
-/* The BLAS packs both operands again in every call, so tiles are large. */
+enum { UNIT = 24 };
+
+/* The BLAS packs both operands again in every call, so tiles are large: about a Gflop at any depth.
+ */
 static hpl_tile largest(int64_t k)
 {
-    (void)k;
-    return (hpl_tile){.m = 1536, .n = 1536};
+    const int64_t side = hpl_clamp(1000 / (int64_t)sqrt((double)k), 16, 64) * UNIT;
+    return (hpl_tile){.m = side, .n = side};
 }
 
 /* Seen by columns, u holds U's transpose. Halving turns most of the solve into multiplication,
@@ -22,15 +22,15 @@ static hpl_tile largest(int64_t k)
 static void solve_transposed(int k, int n, const double *l, int ldl, double *u, int ldu)
 {
     if (k <= 32) {
-        cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasUnit, n, k, 1, l, ldl,
-                    u, ldu);
+        HPL_BLAS_CALL(cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasUnit, n,
+                                  k, 1, l, ldl, u, ldu));
         return;
     }
     const int half = (k / 2 + 7) / 8 * 8;
     double *rest = u + (int64_t)half * ldu;
     solve_transposed(half, n, l, ldl, u, ldu);
-    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, n, k - half, half, -1, u, ldu, l + half,
-                ldl, 1, rest, ldu);
+    HPL_BLAS_CALL(cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, n, k - half, half, -1, u,
+                              ldu, l + half, ldl, 1, rest, ldu));
     solve_transposed(k - half, n, l + (int64_t)half * ldl + half, ldl, rest, ldu);
 }
 
@@ -50,21 +50,22 @@ static void solve(const hpl_step *step, int64_t j, int64_t n, double *work)
 static void multiply(const hpl_step *step, hpl_tile tile, bool again, double *work)
 {
     (void)again, (void)work;
-    cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, (int)tile.m, (int)tile.n, (int)step->k, -1,
-                step->l21 + tile.i, (int)step->ld_l21, step->u + tile.j, (int)step->ld_u, 1,
-                step->c + tile.i * step->ld_c + tile.j, (int)step->ld_c);
+    HPL_BLAS_CALL(cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, (int)tile.m, (int)tile.n,
+                              (int)step->k, -1, step->l21 + tile.i, (int)step->ld_l21,
+                              step->u + tile.j, (int)step->ld_u, 1,
+                              step->c + tile.i * step->ld_c + tile.j, (int)step->ld_c));
 }
 
 static void panel_gemm(int64_t m, int64_t n, int64_t k, const double *a, int64_t lda,
                        const double *b, int64_t ldb, double *c, int64_t ldc)
 {
-    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, (int)m, (int)n, (int)k, -1, a, (int)lda,
-                b, (int)ldb, 1, c, (int)ldc);
+    HPL_BLAS_CALL(cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, (int)m, (int)n, (int)k, -1,
+                              a, (int)lda, b, (int)ldb, 1, c, (int)ldc));
 }
 
 const hpl_kernels hpl_kernels_blas = {
     .name = "blas",
-    .unit = {24, 24},
+    .unit = {UNIT, UNIT},
     .largest = largest,
     .solve = solve,
     .multiply = multiply,
@@ -75,36 +76,6 @@ const hpl_kernels hpl_kernels_blas = {
 
 void hpl_solve_lower(int64_t k, int64_t n, const double *l, int64_t ldl, double *b, int64_t ldb)
 {
-    cblas_dtrsm(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasUnit, (int)k, (int)n, 1, l,
-                (int)ldl, b, (int)ldb);
+    HPL_BLAS_CALL(cblas_dtrsm(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasUnit, (int)k,
+                              (int)n, 1, l, (int)ldl, b, (int)ldb));
 }
-
-#ifdef HAVE_OPENBLAS
-
-void hpl_blas_single_thread(void)
-{
-    openblas_set_num_threads(1);
-}
-
-const char *hpl_blas_describe(void)
-{
-    static char text[128];
-    char version[32] = "";
-    sscanf(openblas_get_config(), "OpenBLAS %31s", version);
-    snprintf(text, sizeof text, "OpenBLAS %s (%s kernel)", version, openblas_get_corename());
-    return text;
-}
-
-#else
-
-/* Another library must be a serial build, or be told so by its own variable. */
-void hpl_blas_single_thread(void)
-{
-}
-
-const char *hpl_blas_describe(void)
-{
-    return "a CBLAS other than OpenBLAS";
-}
-
-#endif

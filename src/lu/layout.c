@@ -43,10 +43,12 @@ static void allocate(hpl_lu *lu, int64_t host_blocks)
     lu->a = hpl_matrix_shape(params->n, params->nb, lu->grid.place);
     hpl_matrix_allocate(&lu->a, lu->pools, host_blocks);
     lu->applied = hpl_pool_array(pool, hpl_matrix_blocks(&lu->a), sizeof(int64_t));
+    /* Open MPI takes device memory in no collective that does not block. */
+    const bool gpu_aware =
+        params->offload.gpu_aware_mpi && !pool->on_host && params->bcast != HPL_BCAST_MPI;
     for (int slot = 0; slot <= lu->depth; slot++) {
         const hpl_panel_options options = {lu->grid.row, (hpl_bcast_variant)params->bcast, slot,
-                                           params->offload.gpu_aware_mpi && !pool->on_host,
-                                           lu->swaps_in_place};
+                                           gpu_aware, lu->swaps_in_place};
         hpl_panel_create(&lu->panels[slot], pool, &lu->a, options);
     }
     for (hpl_slab_kind slab = 0; slab < HPL_SLABS; slab++) {

@@ -9,11 +9,15 @@
 
 enum { CPU_ORDER = 4096, GPU_ORDER = 16384, LINK_DOUBLES = 1 << 23 };
 
-hpl_shape hpl_measure_shape(const hpl_device *device, const hpl_offload *offload)
+hpl_shape hpl_measure_shape(hpl_engine engine, const hpl_offload *offload)
 {
-    const int64_t depth = hpl_lu_default_nb(INT32_MAX - 1, device->on_host);
-    if (device->on_host)
-        return (hpl_shape){CPU_ORDER, CPU_ORDER, depth};
+    const int64_t depth = hpl_lu_default_nb(INT32_MAX - 1, engine.device->on_host);
+    if (engine.device->on_host) {
+        /* Each thread's part is as large however many there are. */
+        const double pairs = fmax(hpl_team_size(engine.team) / 2.0, 1);
+        const int64_t order = hpl_round_up((int64_t)(CPU_ORDER * sqrt(pairs)), 1024);
+        return (hpl_shape){order, order, depth};
+    }
     hpl_shape shape = {GPU_ORDER, GPU_ORDER, depth};
     while (shape.m > 2 && hpl_trial_bytes(shape) > hpl_offload_budget(offload))
         shape = (hpl_shape){shape.m / 2, shape.n / 2, hpl_min(depth, shape.m / 4)};

@@ -6,7 +6,7 @@
 #include "lu/trial.h"
 
 /* A shape at which the device is near its best rate, or the nearest that its budget allows. */
-hpl_shape hpl_measure_shape(const hpl_device *device, const hpl_offload *offload);
+hpl_shape hpl_measure_shape(hpl_engine engine, const hpl_offload *offload);
 
 /* Flop/s of DGEMM in the memory of engine.device: the faster of the solver's whole update and the
  * bare multiplication, each timed for half of `seconds`. */

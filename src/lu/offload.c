@@ -133,7 +133,7 @@ int64_t hpl_offload_default_nb(const hpl_offload *offload, int64_t n, int p, int
         nb *= 2;
     const double rows = (double)hpl_ceil_div(n, p);
     const double most_doubles = hpl_offload_budget(offload) / 3 / sizeof(double);
-    while (nb > LEAST_NB && PANELS * (rows + (double)nb) * (double)nb > most_doubles)
+    while (nb / 2 >= LEAST_NB && PANELS * (rows + (double)nb) * (double)nb > most_doubles)
         nb /= 2;
     return nb;
 }

@@ -11,6 +11,9 @@
 
 enum { VERIFIED_ROWS = 16 };
 
+/* L11 has only this below its diagonal, so that U stays small however deep the update. */
+static const double SUBDIAGONAL = 0.5;
+
 /* The operands are separate stretches of the rows of one random matrix. */
 typedef enum { OPERAND_C, OPERAND_U, OPERAND_L } operand;
 
@@ -79,12 +82,14 @@ static void fill(hpl_trial *trial)
     hpl_generate(home, HPL_QUEUE_BULK, origin_of(OPERAND_C, 0), update->c);
     hpl_device_drain(home);
 
-    /* With L11 the identity, U stays as random as it was made, however deep the update. */
     const hpl_view l11 = trial->l11.host;
     memset(hpl_view_at(l11, 0, 0), 0, (size_t)(l11.cols * l11.ld) * sizeof(double));
     hpl_move *list = (hpl_move *)hpl_view_at(trial->moves.host, 0, 0);
-    for (int32_t i = 0; i < l11.cols; i++)
-        list[i] = (hpl_move){i, i};
+    for (int32_t i = 0; i < l11.cols; i++) {
+        list[i] = (hpl_move){(int32_t)l11.cols - 1 - i, i};
+        if (i > 0)
+            *hpl_view_at(l11, i, i - 1) = SUBDIAGONAL;
+    }
     hpl_device *device = trial->engine.device;
     hpl_upload(device, HPL_QUEUE_BULK, trial->l11);
     hpl_upload(device, HPL_QUEUE_BULK, trial->l21);
@@ -177,11 +182,11 @@ int64_t hpl_trial_warm_up(hpl_trial *trial, hpl_trial_work work, double seconds)
     return 1 + (int64_t)(seconds / fmax(hpl_now() - start, 1e-5));
 }
 
-/* `want` and `u` are room for a row each. */
-static double row_error(const hpl_update *update, int64_t i, const double *got, double *want,
-                        double *u)
+/* `room` is for three rows. */
+static double row_error(const hpl_update *update, int64_t i, const double *got, double *room)
 {
     const int64_t n = update->c.cols;
+    double *want = room, *u = room + n, *source = room + 2 * n;
     const int64_t k = update->l11.rows;
     hpl_random_fill(origin_of(OPERAND_C, i), 1, n, want, n);
     for (int64_t p = 0; p < k; p++) {
@@ -189,9 +194,11 @@ static double row_error(const hpl_update *update, int64_t i, const double *got, 
         hpl_origin of_l = origin_of(OPERAND_L, p);
         of_l.col = i;
         hpl_random_fill(of_l, 1, 1, &l, 1);
-        hpl_random_fill(origin_of(OPERAND_U, p), 1, n, u, n);
-        for (int64_t j = 0; j < n; j++)
+        hpl_random_fill(origin_of(OPERAND_U, k - 1 - p), 1, n, source, n);
+        for (int64_t j = 0; j < n; j++) {
+            u[j] = source[j] - (p > 0 ? SUBDIAGONAL * u[j] : 0);
             want[j] -= l * u[j];
+        }
     }
     /* Either sum has k + 1 terms, none above 1/2. */
     const double allowed = DBL_EPSILON * (double)(k + 1) * (double)(k + 1) / 2;
@@ -207,7 +214,7 @@ int hpl_trial_verify(hpl_trial *trial, double *error)
     hpl_device *device = home->device;
     const hpl_view c = trial->update.c;
     const hpl_view got = hpl_pool_staged(home, c.cols).host;
-    double *rows = hpl_pool_array(home, 2 * c.cols, sizeof(double));
+    double *rows = hpl_pool_array(home, 3 * c.cols, sizeof(double));
     if (home->status)
         return home->status;
 
@@ -220,8 +227,7 @@ int hpl_trial_verify(hpl_trial *trial, double *error)
         const int64_t i = (c.rows - 1) * sample / hpl_max(count - 1, 1);
         hpl_copy(device, HPL_QUEUE_BULK, hpl_view_rows(c, i, 1), got);
         hpl_device_drain(device);
-        *error =
-            fmax(*error, row_error(&trial->update, i, hpl_view_at(got, 0, 0), rows, rows + c.cols));
+        *error = fmax(*error, row_error(&trial->update, i, hpl_view_at(got, 0, 0), rows));
     }
     return HPL_OK;
 }

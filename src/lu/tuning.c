@@ -17,6 +17,9 @@ enum {
 static const double STRIP_LAUNCHES_S = 200e-6;
 static const double NETWORK_BYTES = 10e9; /* per second */
 
+/* Also a guess: what each thread adds to a column's barriers, as flops of one core. */
+static const double BARRIER_FLOPS = 2500;
+
 int64_t hpl_lu_default_nb(int64_t n, bool on_host)
 {
     if (on_host)
@@ -50,7 +53,10 @@ int hpl_tune_panel_threads(const hpl_tuning *tuning, int64_t first)
         const double nb = (double)tuning->params.nb;
         wanted = ceil(all * nb / (nb + 0.5 * fmax(cols_left(tuning, first) - nb, 0)));
     }
-    const double useful = rows_left(tuning, first) / ROWS_PER_THREAD;
+    /* A barrier costs in proportion to the gang, so the best size grows as the root of the work. */
+    const double m = rows_left(tuning, first);
+    const double width = tuning->engine.device->on_host ? (double)tuning->params.nb : WIDEST_STRIP;
+    const double useful = fmin(m / ROWS_PER_THREAD, sqrt(m * width / BARRIER_FLOPS));
     return (int)hpl_clamp((int64_t)fmin(wanted, useful), 1, all);
 }
 

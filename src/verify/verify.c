@@ -4,6 +4,7 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "base/random.h"
+#include "kernel/kernel.h"
 
 #include <cblas.h>
 #include <math.h>
@@ -30,8 +31,8 @@ static void add_tile(const pass *all, int thread, int64_t i, int64_t m, int64_t 
     origin.row = i;
     origin.col = j;
     hpl_random_fill(origin, m, n, tile, n);
-    cblas_dgemv(CblasRowMajor, CblasNoTrans, (int)m, (int)n, -1, tile, (int)n, all->x + j, 1, 1,
-                all->residual + i, 1);
+    HPL_BLAS_CALL(cblas_dgemv(CblasRowMajor, CblasNoTrans, (int)m, (int)n, -1, tile, (int)n,
+                              all->x + j, 1, 1, all->residual + i, 1));
     for (int64_t row = 0; row < m; row++) {
         all->row_sums[i + row] += cblas_dasum((int)n, tile + row * n, 1);
         for (int64_t col = 0; col < n; col++)

@@ -94,10 +94,11 @@ static double solve(const sweep *s, hpl_recorder *recorder, hpl_outcome *outcome
 
 /* The shape is one that suits the device, whatever the test's: measured at a poor NB, DGEMM would
  * be slow and the share would flatter. NaN for want of memory. */
-static double gemm_rate(hpl_engine engine, hpl_device *device, hpl_shape shape, double seconds)
+static double gemm_rate(hpl_engine engine, hpl_device *device, const hpl_offload *offload,
+                        double seconds)
 {
     engine.device = device;
-    const double rate = hpl_measure_gemm(engine, shape, seconds);
+    const double rate = hpl_measure_gemm(engine, hpl_measure_shape(engine, offload), seconds);
     return rate > 0 ? rate : NAN;
 }
 
@@ -113,12 +114,12 @@ static void measure_gemm(sweep *s, const hpl_outcome *outcome)
     s->solved_since_gemm = 0;
 
     const hpl_engine engine = job->engine;
-    const hpl_shape shape = hpl_measure_shape(engine.device, offload);
+    const hpl_shape shape = hpl_measure_shape(engine, offload);
     const double seconds = fmin(fmax(outcome->seconds / 2, 0.5), 10);
     MPI_Barrier(s->grid.all);
-    double rate = gemm_rate(engine, engine.device, shape, seconds);
+    double rate = gemm_rate(engine, engine.device, offload, seconds);
     if (with_cpus && !job->on_host)
-        rate += gemm_rate(engine, engine.cpu, hpl_measure_shape(engine.cpu, offload), seconds);
+        rate += gemm_rate(engine, engine.cpu, offload, seconds);
     s->profile.gemm_order = shape.m;
     s->profile.gemm_depth = shape.k;
     s->profile.gemm_with_cpus = with_cpus;

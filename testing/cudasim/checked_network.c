@@ -117,6 +117,9 @@ int MPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, 
 int MPI_Ibcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm,
                MPI_Request *request)
 {
+    const sim_block *block = sim_block_at(buffer);
+    if (block && !block->host)
+        sim_fail("MPI_Ibcast is given device memory, which Open MPI does not take");
     int rank = 0;
     PMPI_Comm_rank(comm, &rank);
     return PMPI_Ibcast(post(buffer, count, datatype, rank != root, request), count, datatype, root,

@@ -59,6 +59,8 @@ cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void *workspace,
 {
     if ((uintptr_t)workspace % 256)
         sim_fail("a workspace is not aligned to 256 bytes");
+    if (workspaceSizeInBytes < 16 << 10)
+        sim_fail("a workspace is smaller than 16 KiB");
     sim_device_region("a workspace", workspace, (int64_t)(workspaceSizeInBytes / 8), 1, 0);
     handle->workspace = workspace;
     return CUBLAS_STATUS_SUCCESS;

@@ -52,7 +52,7 @@ static void gemm(int m, const double *left, int ld, double *c)
 static void use_stream(cudaStream_t stream)
 {
     cublasSetStream(blas, stream);
-    cublasSetWorkspace(blas, workspace, 256);
+    cublasSetWorkspace(blas, workspace, 16 << 10);
 }
 
 /* Comes between the two sides of a race. Only wait, query and synchronize order them. */
@@ -236,7 +236,7 @@ int main(int argc, char **argv)
     cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
     cudaMalloc((void **)&a, ELEMENTS * sizeof(double));
     cudaMalloc((void **)&b, ELEMENTS * sizeof(double));
-    cudaMalloc((void **)&workspace, 256);
+    cudaMalloc((void **)&workspace, 16 << 10);
     cudaHostAlloc((void **)&host, ELEMENTS * sizeof(double), cudaHostAllocDefault);
     cublasCreate(&blas);
     use_stream(first);

@@ -103,7 +103,8 @@ static int solve(const hpl_lu_params *params, const hpl_grid *grid, hpl_engine e
     hpl_norms norms;
     int err = hpl_lu_create(&lu, params, grid, engine);
     if (!err)
-        err = hpl_lu_solve(lu, (hpl_lu_observer){NULL, keep_pivots, pivots}, &result);
+        err = hpl_lu_solve(lu, (hpl_lu_observer){.on_panel = keep_pivots, .context = pivots},
+                           &result);
     if (!err)
         err = hpl_verify(&norms, params->n, params->nb, result.x, grid, engine.team);
     if (!err && !(norms.residual < 16))

@@ -170,24 +170,24 @@ hpl_cpu_job hpl_cpu_update(const hpl_kernels *kernels, const hpl_update *update)
 
 static void gemm_tile(const hpl_cpu_job *job, const hpl_cpu_turn *turn)
 {
-    cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, (int)turn->m, (int)turn->n,
-                (int)job->a.cols, -1, hpl_view_at(job->a, turn->i, 0), (int)job->a.ld,
-                hpl_view_at(job->b, 0, turn->j), (int)job->b.ld, 1,
-                hpl_view_at(job->c, turn->i, turn->j), (int)job->c.ld);
+    HPL_BLAS_CALL(cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, (int)turn->m, (int)turn->n,
+                              (int)job->a.cols, -1, hpl_view_at(job->a, turn->i, 0), (int)job->a.ld,
+                              hpl_view_at(job->b, 0, turn->j), (int)job->b.ld, 1,
+                              hpl_view_at(job->c, turn->i, turn->j), (int)job->c.ld));
 }
 
 hpl_cpu_job hpl_cpu_gemm(hpl_view a, hpl_view b, hpl_view c)
 {
-    const hpl_cpu_stage stage = {gemm_tile, HPL_PHASE_GEMM,      c.rows, c.cols,
-                                 48,        {.m = 960, .n = 960}};
+    const hpl_cpu_stage stage = {gemm_tile, HPL_PHASE_GEMM,        c.rows, c.cols,
+                                 512,       {.m = 2048, .n = 2048}};
     return (hpl_cpu_job){.stages = {stage}, .a = a, .b = b, .c = c};
 }
 
 static void gemv_tile(const hpl_cpu_job *job, const hpl_cpu_turn *turn)
 {
-    cblas_dgemv(CblasRowMajor, CblasNoTrans, (int)turn->m, (int)turn->n, -1,
-                hpl_view_at(job->a, turn->i, 0), (int)job->a.ld, address_of(job->b), 1, 1,
-                hpl_view_at(job->c, 0, turn->i), 1);
+    HPL_BLAS_CALL(cblas_dgemv(CblasRowMajor, CblasNoTrans, (int)turn->m, (int)turn->n, -1,
+                              hpl_view_at(job->a, turn->i, 0), (int)job->a.ld, address_of(job->b),
+                              1, 1, hpl_view_at(job->c, 0, turn->i), 1));
 }
 
 hpl_cpu_job hpl_cpu_gemv(hpl_view a, hpl_view x, hpl_view y)

@@ -6,20 +6,18 @@
 #include "base/error.h"
 #include "device/cpu/memory.h"
 
-#include <stdalign.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* A claim takes this share of what each thread has left, so that all finish at about one time. */
 enum { CLAIMS_PER_THREAD = 2 };
 
-/* Rows that one thread has taken, and how far along them it has come. */
+/* Each thread has one workspace for the bulk queue, and one for all that may interrupt it. */
+enum { WORKSPACES = 2 };
+
+/* Rows that one thread has taken, less the columns that have been started. Needs the lock. */
 struct hpl_cpu_claim {
-    alignas(64) const hpl_cpu_job *job; /* NULL if none */
-    const hpl_cpu_stage *stage;
     hpl_tile rest;
-    bool begun;
-    hpl_effort effort;
+    bool begun; /* the thread's workspace is as its last turn on this claim left it */
 };
 
 hpl_event hpl_cpu_queue_end(const hpl_cpu_queues *queues, hpl_queue queue)
@@ -35,8 +33,9 @@ bool hpl_cpu_reached(const hpl_cpu_queues *queues, hpl_event event)
 static void enter_stage(hpl_cpu_queue *queue, int index, int threads)
 {
     queue->stage = index;
-    queue->claimed = queue->completed = queue->bands = 0;
     const hpl_cpu_stage *stage = &queue->head->stages[index];
+    queue->claimed = queue->bands = 0;
+    queue->unstarted = queue->unfinished = stage->m * stage->n;
     if (stage->m == 0 || stage->n == 0)
         return;
     const int64_t wanted = hpl_ceil_div((threads - 1) * stage->largest.m, stage->m);
@@ -53,7 +52,7 @@ static bool settle_queue(hpl_cpu_queues *queues, hpl_cpu_queue *queue)
     for (hpl_cpu_job *job; (job = queue->head); moved = true) {
         if (queue->stage < 0 && !hpl_cpu_reached(queues, job->after))
             break;
-        if (queue->stage >= 0 && queue->completed < queue->bands * job->stages[queue->stage].m)
+        if (queue->unfinished > 0)
             break;
         if (queue->stage + 1 < HPL_CPU_STAGES) {
             enter_stage(queue, queue->stage + 1, threads);
@@ -97,101 +96,121 @@ void hpl_cpu_submit(hpl_cpu_queues *queues, hpl_queue index, const hpl_cpu_job *
     settle_and_unlock(queues);
 }
 
-/* Leaves the claim empty if the queue has nothing to hand out. Needs the lock. */
-static void claim_rows(hpl_cpu_queue *queue, int threads, hpl_cpu_claim *claim)
+static hpl_cpu_claim *claim_of(const hpl_cpu_queues *queues, int thread, hpl_queue index)
 {
-    if (!queue->head || queue->stage < 0)
-        return;
-    const hpl_cpu_stage *stage = &queue->head->stages[queue->stage];
+    return &queues->claims[(int64_t)thread * HPL_QUEUES + index];
+}
+
+static hpl_tile claim_rows(hpl_cpu_queue *queue, const hpl_cpu_stage *stage, int threads)
+{
     const int64_t left = queue->bands * stage->m - queue->claimed;
-    if (left == 0)
-        return;
     const int64_t share =
         threads == 1 ? left : hpl_ceil_div(left, (int64_t)CLAIMS_PER_THREAD * threads);
     const int64_t i = queue->claimed % stage->m;
     const int64_t j = queue->claimed / stage->m * queue->band_width;
     const int64_t m = hpl_min(hpl_round_up(share, stage->unit), stage->largest.m);
-    const hpl_tile rest = {i, hpl_min(m, stage->m - i), j,
+    const hpl_tile rows = {i, hpl_min(m, stage->m - i), j,
                            hpl_min(queue->band_width, stage->n - j)};
-    *claim = (hpl_cpu_claim){queue->head, stage, rest, false, {0, 0}};
-    queue->claimed += rest.m;
+    queue->claimed += rows.m;
+    return rows;
 }
 
-static void run_tile(hpl_cpu_queues *queues, int thread, hpl_queue index)
+/* Takes the far half of the largest claim, whose thread may have been called away to the panel. */
+static hpl_tile take_over(const hpl_cpu_queues *queues, hpl_queue index, const hpl_cpu_stage *stage)
 {
-    const int64_t slot = (int64_t)thread * HPL_QUEUES + index;
-    hpl_cpu_claim *claim = &queues->claims[slot];
-    hpl_recorder *recorder = queues->device->recorder;
+    hpl_tile *largest = &claim_of(queues, 0, index)->rest;
+    for (int thread = 1; thread < hpl_team_size(queues->team); thread++) {
+        hpl_tile *rest = &claim_of(queues, thread, index)->rest;
+        if (rest->m * rest->n > largest->m * largest->n)
+            largest = rest;
+    }
+    const int64_t kept = hpl_ceil_div(largest->n, stage->largest.n) / 2 * stage->largest.n;
+    const hpl_tile taken = {largest->i, largest->m, largest->j + kept, largest->n - kept};
+    largest->n = kept;
+    return taken;
+}
+
+/* The thread's next tile from a queue that has some unstarted. Needs the lock. */
+static hpl_cpu_turn start_turn(hpl_cpu_queues *queues, int thread, hpl_queue index)
+{
+    hpl_cpu_queue *queue = &queues->queues[index];
+    const hpl_cpu_stage *stage = &queue->head->stages[queue->stage];
+    hpl_cpu_claim *claim = claim_of(queues, thread, index);
+    if (claim->rest.n == 0 && queue->claimed < queue->bands * stage->m)
+        *claim = (hpl_cpu_claim){claim_rows(queue, stage, hpl_team_size(queues->team)), false};
+    else if (claim->rest.n == 0)
+        *claim = (hpl_cpu_claim){take_over(queues, index, stage), false};
+
+    const bool bulk = index == HPL_QUEUE_BULK;
     const hpl_cpu_turn turn = {
         .i = claim->rest.i,
         .m = claim->rest.m,
         .j = claim->rest.j,
-        .n = hpl_min(claim->rest.n, claim->stage->largest.n),
-        .work = queues->work + slot * HPL_KERNEL_WORK,
+        .n = hpl_min(claim->rest.n, stage->largest.n),
+        .work = queues->work + ((int64_t)thread * WORKSPACES + bulk) * HPL_KERNEL_WORK,
         .again = claim->begun,
     };
-
-    const double start = hpl_now();
-    claim->stage->run(claim->job, &turn);
-    const double end = hpl_now();
-    hpl_record(recorder, (hpl_span){HPL_TRACK_THREAD, thread, claim->stage->phase, start, end});
-    if (claim->stage->phase == HPL_PHASE_GEMM && claim->job->step.k > 0) {
-        claim->effort.flops += 2 * (double)(turn.m * turn.n) * (double)claim->job->step.k;
-        claim->effort.seconds += (end - start) / hpl_team_size(queues->team);
-    }
-
+    for (hpl_queue other = 0; other < HPL_QUEUE_BULK && !bulk; other++)
+        claim_of(queues, thread, other)->begun = false;
     claim->begun = true;
     claim->rest.j += turn.n;
     claim->rest.n -= turn.n;
-    if (claim->rest.n == 0) {
-        claim->job = NULL;
-        pthread_mutex_lock(&queues->mutex);
-        queues->queues[index].completed += turn.m;
-        queues->device->multiplied.flops += claim->effort.flops;
-        queues->device->multiplied.seconds += claim->effort.seconds;
-        settle_and_unlock(queues);
-    }
+    queue->unstarted -= turn.m * turn.n;
+    return turn;
 }
 
-/* One tile from the most urgent queue that has any for this thread. */
+/* One tile from the most urgent queue that has any. */
 static bool work(void *context, int thread)
 {
     hpl_cpu_queues *queues = context;
-    hpl_cpu_claim *claims = queues->claims + (int64_t)thread * HPL_QUEUES;
     hpl_queue index = 0;
+    pthread_mutex_lock(&queues->mutex);
+    while (index < HPL_QUEUES && queues->queues[index].unstarted == 0)
+        index++;
+    if (index == HPL_QUEUES) {
+        pthread_mutex_unlock(&queues->mutex);
+        return false;
+    }
+    hpl_cpu_queue *queue = &queues->queues[index];
+    const hpl_cpu_job *job = queue->head;
+    const hpl_cpu_stage *stage = &job->stages[queue->stage];
+    const hpl_cpu_turn turn = start_turn(queues, thread, index);
+    pthread_mutex_unlock(&queues->mutex);
+
+    const double start = hpl_now();
+    stage->run(job, &turn);
+    const double end = hpl_now();
+    hpl_record(queues->device->recorder,
+               (hpl_span){HPL_TRACK_THREAD, thread, stage->phase, start, end});
 
     pthread_mutex_lock(&queues->mutex);
-    for (; index < HPL_QUEUES; index++) {
-        if (!claims[index].job)
-            claim_rows(&queues->queues[index], hpl_team_size(queues->team), &claims[index]);
-        if (claims[index].job)
-            break;
+    if (stage->phase == HPL_PHASE_GEMM && job->step.k > 0) {
+        queues->device->multiplied.flops += 2 * (double)(turn.m * turn.n) * (double)job->step.k;
+        queues->device->multiplied.seconds += (end - start) / hpl_team_size(queues->team);
     }
-    pthread_mutex_unlock(&queues->mutex);
-    if (index == HPL_QUEUES)
-        return false;
-    run_tile(queues, thread, index);
+    queue->unfinished -= turn.m * turn.n;
+    settle_and_unlock(queues);
     return true;
 }
 
 static size_t work_bytes(const hpl_team *team)
 {
-    return (size_t)hpl_team_size(team) * HPL_QUEUES * HPL_KERNEL_WORK * sizeof(double);
+    return (size_t)hpl_team_size(team) * WORKSPACES * HPL_KERNEL_WORK * sizeof(double);
 }
 
 int hpl_cpu_queues_create(hpl_cpu_queues *queues, hpl_team *team, hpl_device *device)
 {
-    const size_t claims_bytes = (size_t)hpl_team_size(team) * HPL_QUEUES * sizeof(hpl_cpu_claim);
+
     *queues = (hpl_cpu_queues){.team = team, .device = device};
     /* It is held for a few instructions: spinning a little beats sleeping. */
     queues->mutex = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
     for (int i = 0; i < HPL_QUEUES; i++)
         queues->queues[i].stage = -1;
-    queues->claims = aligned_alloc(alignof(hpl_cpu_claim), claims_bytes);
+    queues->claims = calloc((size_t)hpl_team_size(team) * HPL_QUEUES, sizeof(hpl_cpu_claim));
     queues->work = hpl_host_allocate(team, work_bytes(team));
     if (!queues->claims || !queues->work)
         return hpl_fail(HPL_NO_RESOURCE, "no memory for the threads' workspace");
-    memset(queues->claims, 0, claims_bytes);
+
     hpl_team_set_background(team, work, queues);
     return HPL_OK;
 }

@@ -20,7 +20,8 @@ typedef struct {
 typedef void hpl_cpu_run(const hpl_cpu_job *job, const hpl_cpu_turn *turn);
 
 /* An m x n rectangle of independent work. A thread claims some of its rows, fewer as fewer are
- * left, and walks along them in tiles; between tiles it may turn to something more urgent. */
+ * left, and walks along them in tiles; between tiles it may turn to something more urgent, and a
+ * thread with nothing to do may take some over. */
 typedef struct {
     hpl_cpu_run *run;
     hpl_phase phase;
@@ -54,7 +55,8 @@ typedef struct {
     /* The head job's present stage, cut into bands of columns so that all threads find work. */
     int stage;
     int64_t band_width, bands;
-    int64_t claimed, completed; /* in rows, counted through all the bands */
+    int64_t claimed;               /* rows, counted through all the bands */
+    int64_t unstarted, unfinished; /* elements */
 } hpl_cpu_queue;
 
 typedef struct hpl_cpu_claim hpl_cpu_claim;

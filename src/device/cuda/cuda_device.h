@@ -17,11 +17,11 @@ int hpl_cuda_open(hpl_device **device, const hpl_gpu *gpu);
 const char *hpl_cuda_versions(void);
 
 /* The bytes of cuBLAS workspace that each queue of an open GPU holds. cuBLAS asks for 32 MiB on the
- * large cards, and 4 MiB on the others. */
+ * large cards, and 4 MiB on the others; with less than 16 KiB its routines may fail. */
 static inline size_t hpl_cuda_workspace(const hpl_gpu *gpu)
 {
     const size_t usable = gpu->cap && gpu->cap < gpu->memory ? gpu->cap : gpu->memory;
-    return (size_t)hpl_clamp((int64_t)usable / 1024, 256, 32 << 20);
+    return (size_t)hpl_clamp((int64_t)usable / 1024, 16 << 10, 32 << 20);
 }
 
 /* The bytes to leave free on a card of that size: for kernels that cuBLAS loads on first use, and
