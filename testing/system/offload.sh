@@ -15,9 +15,9 @@ capped() {
                               .matrix_host_bytes + .matrix_gpu_bytes == 257 * 258 * 8)" &&
         holds "map(.offload) | ${3:-.}"
 }
-for kib in 110 300 4000; do
+for kib in 190 300 4000; do
     case $kib in
-    110) where='.[0].matrix_gpu_bytes < 10000 and all(.matrix_host_bytes > 0)' ;;
+    190) where='.[0].matrix_gpu_bytes < 10000 and all(.matrix_host_bytes > 0)' ;;
     300) where='.[0].matrix_gpu_bytes > 50000 and .[0].matrix_host_bytes > 200000' ;;
     4000) where='all(.matrix_host_bytes == 0)' ;;
     esac
@@ -47,7 +47,7 @@ check "ranks on one GPU divide its memory" shared_card
 mixed() {
     local run=("$XHPL_SIM" -N 257 --nb 16 -P "1,2,4" -Q "4,2,1" --json json)
     expect 0 mpi 1 "${run[@]}" --cpu-share "$1" : -np 2 "${run[@]}" --device cpu : \
-        -np 1 "${run[@]}" --gpu-memory 130K && reference_norms 3 &&
+        -np 1 "${run[@]}" --gpu-memory 210K && reference_norms 3 &&
         holds 'all(.offload | .gpu_bytes < 130 * 1024 and .cpu_share > 0.3)' &&
         has '^Warning: rank 1 .* and 1 more: has no GPU' &&
         has '^Warning: rank 3 .*has Simulated GPU . where others have Simulated GPU 0' &&
@@ -66,7 +66,7 @@ handicaps() {
 check "idle GPUs, crowded ones and ranks with few threads are warned of" handicaps
 
 too_deep() {
-    local options=(--device cuda --gpu-memory 200K --cpu-share 0)
+    local options=(--device cuda --gpu-memory 280K --cpu-share 0)
     sim 3 1 "${options[@]}" -N 257 --nb 128 && has 'panels and buffers alone need.* NB=32 would do' &&
         cp json skipped && sim 0 1 "${options[@]}" -N 257 --nb 32 &&
         sim 0 1 "${options[@]}" -N "$(jq .largest_n skipped)" --nb 128 &&
