@@ -139,6 +139,9 @@ int hpl_job_check_memory(const hpl_job *job, hpl_test *test, hpl_room *room)
         hpl_job_measure_memory(job);
     if (!job->all_on_host)
         offload->device_bytes = fmin(hpl_offload_budget(offload), job->node->device_bytes);
+    /* Columns move to the host for the CPU's sake only if it has room for them. */
+    if (!job->all_on_host && offload->cpu_share == HPL_AUTO_SHARE && !fits(job, test, false))
+        offload->cpu_share = 0;
     if (hpl_agree(job->comm, check(job, test)) == HPL_OK)
         return HPL_OK;
 

@@ -51,4 +51,18 @@ if grep -q __asan_init "$XHPL"; then
 else
     check "the largest N under ulimit runs" under_ulimit
 fi
+
+# The simulated card is slow, so auto would move most columns to a host that has no room for them.
+auto_share_needs_no_more() {
+    local alone run=(limited "$XHPL_SIM" --device cuda -N 200000 --nb 64 --threads 1)
+    export OPENBLAS_NUM_THREADS=1
+    ulimit -d $((900 << 10)) && expect 3 "${run[@]}" --cpu-share 0 && has "ulimit -d|its node" &&
+        alone=$(largest_n) && expect 3 "${run[@]}" --cpu-share auto &&
+        between $((alone * 49 / 50)) "$(largest_n)" $((alone * 51 / 50))
+}
+if [[ -x $XHPL_SIM ]] && ! grep -q __asan_init "$XHPL"; then
+    check "an automatic CPU share fits wherever none does" auto_share_needs_no_more
+else
+    skip "an automatic CPU share fits wherever none does" "it needs the simulator, and no sanitizer"
+fi
 finish

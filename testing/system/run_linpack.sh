@@ -29,6 +29,12 @@ explains_each_socket() {
 }
 check "--explain shows a rank on each socket, and runs nothing" explains_each_socket
 
+explains_a_cluster() {
+    expect 0 limited env -u SLURM_JOB_ID "$RUN_LINPACK" --explain -P 80 -Q 160 -N 100000 &&
+        has '^Plan: 1 tests, 12800 ranks' && has 'placement of one' err
+}
+check "--explain does not start a cluster's ranks on one node" explains_a_cluster
+
 a_rank_for_each_gpu() {
     cp "$RUN_LINPACK" . && ln -s "$XHPL_SIM" xhpl &&
         HPL_DEVICE=auto CUDASIM_DEVICES=4 CUDA_VISIBLE_DEVICES=3,0,2 \
