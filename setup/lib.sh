@@ -32,13 +32,13 @@ install_missing() {
     missing=()
 }
 
-# run_tests BUILD: builds and runs that tree's tests, and counts their cases. They run one at a
+# run_tests BUILD [TESTS=...]: builds and runs that tree's tests, and counts their cases. They run one at a
 # time, since some look at the machine's cores.
 run_tests() {
     local log=$1/test-suite.log status=0 good=0 bad=0
     rm -f "$log"
     make -s -C "$1" -j "$(nproc)" check TESTS= >/dev/null && rm "$log" &&
-        make -s -C "$1" check VERBOSE=1 || status=1
+        make -s -C "$1" check VERBOSE=1 "${@:2}" || status=1
     if [[ -f $log ]]; then
         read -r good bad < <(awk '/^# PASS: +[0-9]+$/ { good += $3 }
             /^# (FAIL|XPASS|ERROR): +[0-9]+$/ { bad += $3 } END { print good + 0, bad + 0 }' "$log")
