@@ -2,8 +2,8 @@
 /* The trailing update on packed operands; compiled once for each instruction set.
  *
  * U is packed once per update, by the same pass that swaps its rows, and solved in that form. L is
- * packed once per tile row. Each sliver of L meets all of a tile's U, which streams from the
- * second-level cache. */
+ * packed once per tile row, each sliver just before its first use. Each sliver of L meets all of a
+ * tile's U, which streams from the second-level cache. */
 #include "kernel/sets.h"
 
 #include "kernel/column.h"
@@ -32,22 +32,41 @@ static hpl_tile largest(int64_t k)
                       .n = hpl_clamp(u_cached / pass_depth(k), NR, 1024) / NR * NR};
 }
 
+/* The U of the tile to the right, spread over this tile's blocks. */
+static stream next_u(const hpl_step *step, hpl_tile tile)
+{
+    const int64_t lines = tile.n * step->k / 8;
+    const int64_t blocks = hpl_ceil_div(tile.m, MR) * hpl_ceil_div(tile.n, NR);
+    return (stream){step->u + (tile.j + tile.n) * step->k, 8, lines, hpl_ceil_div(lines, blocks)};
+}
+
+/* The cache line after l's in each of its columns, spread over the slivers that share a line. */
+static stream next_l(const double *l, int64_t ld, int64_t k, int64_t n)
+{
+    return (stream){l + 15, ld, k, hpl_ceil_div(k, 8 / MR * hpl_ceil_div(n, NR))};
+}
+
 static void multiply(const hpl_step *step, hpl_tile tile, bool again, double *work)
 {
     const int64_t k = step->k;
     const int64_t depth = pass_depth(k);
     const int64_t height = hpl_round_up(tile.m, MR);
     const bool all_of_l_fits = height * k <= HPL_KERNEL_WORK;
+    const bool packs = !again || !all_of_l_fits;
 
     for (int64_t p = 0; p < k; p += depth) {
         const int64_t deep = hpl_min(depth, k - p);
+        const double *l21 = step->l21 + p * step->ld_l21 + tile.i;
         double *l = all_of_l_fits ? work + height * p : work;
-        if (!again || !all_of_l_fits)
-            pack_l(tile.m, deep, step->l21 + p * step->ld_l21 + tile.i, step->ld_l21, l);
-        for (int64_t i = 0; i < tile.m; i += MR) {
-            block_row(hpl_min(MR, tile.m - i), tile.n, deep, l + i * deep,
-                      step->u + tile.j * k + p * NR, k * NR,
-                      step->c + (tile.i + i) * step->ld_c + tile.j, step->ld_c);
+        stream next = deep == k ? next_u(step, tile) : (stream){0};
+        for (int64_t i = 0; i < tile.m; i += MR, l += MR * deep) {
+            const int64_t m = hpl_min(MR, tile.m - i);
+            if (packs)
+                pack_sliver(m, deep, l21 + i, step->ld_l21, l);
+            if (packs && i % 8 < MR)
+                next = next_l(l21 + i, step->ld_l21, deep, tile.n);
+            block_row(m, tile.n, deep, l, step->u + tile.j * k + p * NR, k * NR,
+                      step->c + (tile.i + i) * step->ld_c + tile.j, step->ld_c, &next);
         }
     }
 }
