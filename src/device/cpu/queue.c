@@ -34,13 +34,31 @@ bool hpl_cpu_reached(const hpl_cpu_queues *queues, hpl_event event)
     return queues->queues[event.queue].finished >= event.jobs;
 }
 
-static hpl_stripes stripes_of(hpl_view a, const hpl_team *team)
+static bool spans_domains(const hpl_cpu_stage *stage)
 {
-    if (!a.buffer)
-        return (hpl_stripes){0};
-    const int64_t each = sizeof(double);
-    return (hpl_stripes){hpl_team_domains(team), (int64_t)a.buffer->stripe_bytes, a.offset * each,
-                         a.ld * each};
+    return stage->written.buffer && stage->written.buffer->stripe_bytes > 0;
+}
+
+/* Rows that are equally near to all threads are shared out among groups of neighbouring threads.
+ * A group then has much the same rows in every step, and finds them in its own caches. Its stripe
+ * is no shorter than a claim. */
+static hpl_stripes stripes_of(const hpl_cpu_stage *stage, int64_t bands, const hpl_team *team)
+{
+    const hpl_view a = stage->written;
+    const int64_t each = sizeof(double), threads = hpl_team_size(team);
+    if (spans_domains(stage))
+        return (hpl_stripes){hpl_team_domains(team), (int64_t)a.buffer->stripe_bytes,
+                             a.offset * each, a.ld * each};
+    const int64_t groups = CLAIMS_PER_THREAD * threads / bands;
+    return hpl_even_stripes(stage->m,
+                            (int)hpl_clamp(groups, 1, hpl_min(threads, HPL_MOST_DOMAINS)));
+}
+
+static int home_of(const hpl_cpu_queue *queue, const hpl_team *team, int thread)
+{
+    if (spans_domains(&queue->head->stages[queue->stage]))
+        return hpl_team_domain_of(team, thread);
+    return thread * queue->rows.stripes.domains / hpl_team_size(team);
 }
 
 static void enter_stage(hpl_cpu_queue *queue, int index, const hpl_team *team)
@@ -53,8 +71,8 @@ static void enter_stage(hpl_cpu_queue *queue, int index, const hpl_team *team)
     const int64_t wanted = hpl_ceil_div((hpl_team_size(team) - 1) * stage->largest.m, stage->m);
     const int64_t tiles = hpl_ceil_div(stage->n, stage->largest.n);
     queue->band_width = hpl_ceil_div(tiles, hpl_max(wanted, 1)) * stage->largest.n;
-    queue->rows = hpl_row_supply_of(stage->m, hpl_ceil_div(stage->n, queue->band_width),
-                                    stage->unit, stripes_of(stage->written, team));
+    const int64_t bands = hpl_ceil_div(stage->n, queue->band_width);
+    queue->rows = hpl_row_supply_of(stage->m, bands, stage->unit, stripes_of(stage, bands, team));
 }
 
 /* Moves past finished stages and jobs. Returns whether it did. Needs the lock. */
@@ -118,7 +136,7 @@ static hpl_tile claim_rows(hpl_cpu_queue *queue, const hpl_team *team, int threa
     const hpl_cpu_stage *stage = &queue->head->stages[queue->stage];
     const int64_t threads = hpl_team_size(team), left = queue->rows.left;
     const int64_t share = threads == 1 ? left : hpl_ceil_div(left, CLAIMS_PER_THREAD * threads);
-    const hpl_row_run run = hpl_row_supply_take(&queue->rows, hpl_team_domain_of(team, thread),
+    const hpl_row_run run = hpl_row_supply_take(&queue->rows, home_of(queue, team, thread),
                                                 hpl_min(hpl_round_up(share, stage->unit), tallest));
     const int64_t j = run.band * queue->band_width;
     return (hpl_tile){run.first, run.count, j, hpl_min(queue->band_width, stage->n - j)};
@@ -222,7 +240,6 @@ static bool work(void *context, int thread)
 
 int hpl_cpu_queues_create(hpl_cpu_queues *queues, hpl_team *team, hpl_device *device)
 {
-
     *queues = (hpl_cpu_queues){.team = team, .device = device};
     /* It is held for a few instructions: spinning a little beats sleeping. */
     queues->mutex = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;

@@ -3,10 +3,15 @@
 
 #include "base/arith.h"
 
+hpl_stripes hpl_even_stripes(int64_t m, int domains)
+{
+    return (hpl_stripes){domains, .stripe_bytes = hpl_ceil_div(m, domains), .row_bytes = 1};
+}
+
 hpl_row_supply hpl_row_supply_of(int64_t m, int64_t bands, int64_t unit, hpl_stripes stripes)
 {
     if (stripes.domains < 2 || stripes.stripe_bytes == 0)
-        stripes = (hpl_stripes){.domains = 1, .stripe_bytes = m, .row_bytes = 1};
+        stripes = hpl_even_stripes(m, 1);
     return (hpl_row_supply){m, bands, unit, stripes, .left = m * bands};
 }
 

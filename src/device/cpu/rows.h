@@ -13,6 +13,9 @@ typedef struct {
     int64_t stripe_bytes, first_byte, row_bytes;
 } hpl_stripes;
 
+/* For rows that lie equally near to all threads: one stripe for each of `domains`. */
+hpl_stripes hpl_even_stripes(int64_t m, int domains);
+
 /* The same m rows are handed out once for each band of columns. A position is band * m + row. */
 typedef struct {
     int64_t m, bands, unit;
