@@ -33,17 +33,18 @@ static hpl_tile largest(int64_t k)
 }
 
 /* The U of the tile to the right, spread over this tile's blocks. */
-static stream next_u(const hpl_step *step, hpl_tile tile)
+static stream next_tile(const hpl_step *step, hpl_tile tile)
 {
-    const int64_t lines = tile.n * step->k / 8;
+    const int64_t lines = tile.n * step->k / LINE;
     const int64_t blocks = hpl_ceil_div(tile.m, MR) * hpl_ceil_div(tile.n, NR);
-    return (stream){step->u + (tile.j + tile.n) * step->k, 8, lines, hpl_ceil_div(lines, blocks)};
+    return (stream){step->u + (tile.j + tile.n) * step->k, LINE, lines,
+                    hpl_ceil_div(lines, blocks)};
 }
 
-/* The cache line after l's in each of its columns, spread over the slivers that share a line. */
-static stream next_l(const double *l, int64_t ld, int64_t k, int64_t n)
+/* The band of L21 below the one at l, spread over that one's blocks in a tile n wide. */
+static stream next_band(const double *l, int64_t ld, int64_t k, int64_t n)
 {
-    return (stream){l + 15, ld, k, hpl_ceil_div(k, 8 / MR * hpl_ceil_div(n, NR))};
+    return (stream){l + BAND + BAND - 1, ld, k, hpl_ceil_div(k, BAND / MR * hpl_ceil_div(n, NR))};
 }
 
 static void multiply(const hpl_step *step, hpl_tile tile, bool again, double *work)
@@ -58,15 +59,14 @@ static void multiply(const hpl_step *step, hpl_tile tile, bool again, double *wo
         const int64_t deep = hpl_min(depth, k - p);
         const double *l21 = step->l21 + p * step->ld_l21 + tile.i;
         double *l = all_of_l_fits ? work + height * p : work;
-        stream next = deep == k ? next_u(step, tile) : (stream){0};
+        stream next = packs || deep < k ? (stream){0} : next_tile(step, tile);
         for (int64_t i = 0; i < tile.m; i += MR, l += MR * deep) {
-            const int64_t m = hpl_min(MR, tile.m - i);
-            if (packs)
-                pack_sliver(m, deep, l21 + i, step->ld_l21, l);
-            if (packs && i % 8 < MR)
-                next = next_l(l21 + i, step->ld_l21, deep, tile.n);
-            block_row(m, tile.n, deep, l, step->u + tile.j * k + p * NR, k * NR,
-                      step->c + (tile.i + i) * step->ld_c + tile.j, step->ld_c, &next);
+            if (packs && i % BAND == 0) {
+                pack_band(hpl_min(BAND, tile.m - i), deep, l21 + i, step->ld_l21, l);
+                next = next_band(l21 + i, step->ld_l21, deep, tile.n);
+            }
+            block_row(hpl_min(MR, tile.m - i), tile.n, deep, l, step->u + tile.j * k + p * NR,
+                      k * NR, step->c + (tile.i + i) * step->ld_c + tile.j, step->ld_c, &next);
         }
     }
 }

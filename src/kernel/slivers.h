@@ -30,6 +30,8 @@ enum { MR = 6, VECTORS = 4, AHEAD = 8, SPACING = 8, NEXT_LINES = 3, USUAL_CACHE 
 
 enum {
     NR = VECTORS * LANES,
+    LINE = 8,              /* doubles in a cache line */
+    BAND = LINE / MR * MR, /* rows of L that are packed together, since they share a line */
     GROUP = 4, /* steps of k that are unrolled, and lie between two prefetches of a stream */
 };
 
@@ -41,18 +43,20 @@ typedef struct {
     int64_t stride, lines, lines_per_block;
 } stream;
 
-/* Packs m x k of l into a sliver, with m <= MR, and pads it with zeros. */
-INLINE void pack_sliver(int64_t m, int64_t k, const double *l, int64_t ld, double *packed)
+/* Packs m x k of l into slivers, with m <= BAND, and pads the last with zeros. */
+INLINE void pack_band(int64_t m, int64_t k, const double *l, int64_t ld, double *packed)
 {
-    if (m == MR) {
-#pragma GCC unroll 4
+    if (m == BAND) {
+#pragma GCC unroll 2
         for (int64_t p = 0; p < k; p++)
-            vec_copy(packed + p * MR, l + p * ld, MR);
+            for (int64_t i = 0; i < BAND; i += MR)
+                vec_copy(packed + i * k + p * MR, l + p * ld + i, MR);
         return;
     }
-    for (int64_t p = 0; p < k; p++)
-        for (int64_t i = 0; i < MR; i++)
-            packed[p * MR + i] = i < m ? l[p * ld + i] : 0;
+    for (int64_t first = 0; first < m; first += MR)
+        for (int64_t p = 0; p < k; p++)
+            for (int64_t i = 0; i < MR; i++)
+                packed[first * k + p * MR + i] = first + i < m ? l[p * ld + first + i] : 0;
 }
 
 /* How far a block's product has come in its two slivers. */
@@ -86,7 +90,7 @@ static __attribute__((noinline)) void whole_blocks(int64_t count, int64_t k, con
 #pragma GCC unroll 1
         for (int64_t i = 0; i < rows; i++) {
             micro_prefetch(VECTORS, c + i * ldc);
-            for (int line = 0; line < NEXT_LINES; line++, next_l += 8)
+            for (int line = 0; line < NEXT_LINES; line++, next_l += LINE)
                 __builtin_prefetch(next_l, 0, 2);
             add_steps(SPACING, &at, sum);
         }
@@ -112,6 +116,8 @@ static void block_row(int64_t m, int64_t n, int64_t k, const double *l, const do
     whole_blocks(whole, k, l, u, stride, c, ldc, next);
     for (int64_t at = whole * NR; at < n; at += NR) {
         double negated[MR * NR] = {0};
+        for (int64_t i = 0; i < m; i++)
+            micro_prefetch(VECTORS, c + i * ldc + at);
         whole_blocks(1, k, l, u + at / NR * stride, 0, negated, NR, next);
         for (int64_t i = 0; i < m; i++)
             for (int64_t j = 0; j < hpl_min(NR, n - at); j++)
