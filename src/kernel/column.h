@@ -14,17 +14,17 @@ INLINE vec column_vectors(int64_t k, double *l, int64_t ld, double scale, const 
 {
     double *x = l + k * ld;
     vec sum[COLUMN_VECTORS];
-#pragma GCC unroll 8
+    UNROLL_FULLY
     for (int64_t v = 0; v < COLUMN_VECTORS; v++)
         sum[v] = vec_load(x + v * LANES);
     for (int64_t p = 0; p < k - 1; p++) {
-#pragma GCC unroll 8
+        UNROLL_FULLY
         for (int64_t v = 0; v < COLUMN_VECTORS; v++)
             sum[v] -= vec_load(l + p * ld + v * LANES) * u[p];
     }
     if (k > 0) {
         const double last = u[k - 1];
-#pragma GCC unroll 8
+        UNROLL_FULLY
         for (int64_t v = 0; v < COLUMN_VECTORS; v++) {
             const vec scaled = vec_load(x - ld + v * LANES) * scale;
             sum[v] -= scaled * last;

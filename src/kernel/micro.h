@@ -20,9 +20,9 @@ typedef vec micro_block[MICRO_MAX_ROWS][MICRO_MAX_VECTORS];
  * sums stay in registers. */
 INLINE void micro_clear(int64_t rows, int64_t vectors, micro_block sum)
 {
-#pragma GCC unroll 8
+    UNROLL_FULLY
     for (int64_t i = 0; i < rows; i++) {
-#pragma GCC unroll 8
+        UNROLL_FULLY
         for (int64_t v = 0; v < vectors; v++)
             sum[i][v] = (vec){0};
     }
@@ -30,7 +30,7 @@ INLINE void micro_clear(int64_t rows, int64_t vectors, micro_block sum)
 
 INLINE void micro_prefetch_b(int64_t vectors, const double *b, micro_strides strides)
 {
-#pragma GCC unroll 8
+    UNROLL_FULLY
     for (int64_t j = 0; j < vectors * LANES; j += 8)
         __builtin_prefetch(b + strides.ahead * strides.b_depth + j);
 }
@@ -41,33 +41,40 @@ INLINE void micro_start(int64_t rows, int64_t vectors, const double *a, const do
 {
     if (strides.ahead)
         micro_prefetch_b(vectors, b, strides);
-#pragma GCC unroll 8
+    UNROLL_FULLY
     for (int64_t i = 0; i < rows; i++) {
-#pragma GCC unroll 8
+        UNROLL_FULLY
         for (int64_t v = 0; v < vectors; v++)
             sum[i][v] = a[i * strides.a_row] * vec_load(b + v * LANES);
     }
 }
 
 #if LANES == 4 && defined(__FMA__)
-/* One step of a block of 4 x 3 vectors. It needs all 16 registers, and a compiler that is left to
- * assign them copies and reloads some. */
-INLINE void micro_step_avx2(const double *a, int64_t a_row, const double *b, micro_block sum)
+#define AVX2_SUMS(i) "+x"(sum[i][0]), "+x"(sum[i][1]), "+x"(sum[i][2])
+#define AVX2_ROW(a, sum0, sum1, sum2)                                                              \
+    "vbroadcastsd " a ", %%ymm15;"                                                                 \
+    "vfmadd231pd %%ymm12, %%ymm15, " sum0 ";"                                                      \
+    "vfmadd231pd %%ymm13, %%ymm15, " sum1 ";"                                                      \
+    "vfmadd231pd %%ymm14, %%ymm15, " sum2 ";"
+
+/* One step of a block of 4 x 3 vectors, where a is contiguous. It needs all 16 registers, and a
+ * compiler that is left to assign them copies and reloads some. A statement has too few operands
+ * for each element of a, so %H names the second of a pair. */
+INLINE void micro_step_avx2(const double *a, const double *b, micro_block sum)
 {
-    register vec b0 __asm__("ymm12"), b1 __asm__("ymm13"), b2 __asm__("ymm14");
-    __asm__ volatile("vmovupd %3, %0; vmovupd %4, %1; vmovupd %5, %2"
-                     : "=x"(b0), "=x"(b1), "=x"(b2)
-                     : "m"(*(const vec_unaligned *)b), "m"(*(const vec_unaligned *)(b + 4)),
-                       "m"(*(const vec_unaligned *)(b + 8)));
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < 4; i++)
-        __asm__ volatile("vbroadcastsd %3, %%ymm15;"
-                         "vfmadd231pd %4, %%ymm15, %0;"
-                         "vfmadd231pd %5, %%ymm15, %1;"
-                         "vfmadd231pd %6, %%ymm15, %2"
-                         : "+x"(sum[i][0]), "+x"(sum[i][1]), "+x"(sum[i][2])
-                         : "m"(a[i * a_row]), "x"(b0), "x"(b1), "x"(b2)
-                         : "xmm15");
+    const vec_unaligned *row = (const vec_unaligned *)b;
+    const double(*pairs)[2] = (const double(*)[2])a;
+    /* clang-format off */
+    __asm__ volatile("vmovupd %[b0], %%ymm12; vmovupd %[b1], %%ymm13; vmovupd %[b2], %%ymm14;"
+                     AVX2_ROW("%[a01]", "%0", "%1", "%2")
+                     AVX2_ROW("%H[a01]", "%3", "%4", "%5")
+                     AVX2_ROW("%[a23]", "%6", "%7", "%8")
+                     AVX2_ROW("%H[a23]", "%9", "%10", "%11")
+                     : AVX2_SUMS(0), AVX2_SUMS(1), AVX2_SUMS(2), AVX2_SUMS(3)
+                     : [b0] "m"(row[0]), [b1] "m"(row[1]), [b2] "m"(row[2]),
+                       [a01] "o"(pairs[0]), [a23] "o"(pairs[1])
+                     : "xmm12", "xmm13", "xmm14", "xmm15");
+    /* clang-format on */
 }
 #endif
 
@@ -76,20 +83,20 @@ INLINE void micro_step(int64_t rows, int64_t vectors, const double *a, const dou
                        micro_strides strides, micro_block sum)
 {
 #if LANES == 4 && defined(__FMA__)
-    if (rows == 4 && vectors == 3 && !strides.ahead) {
-        micro_step_avx2(a, strides.a_row, b, sum);
+    if (rows == 4 && vectors == 3 && __builtin_constant_p(strides.a_row) && strides.a_row == 1) {
+        micro_step_avx2(a, b, sum);
         return;
     }
 #endif
     vec row[MICRO_MAX_VECTORS];
-#pragma GCC unroll 8
+    UNROLL_FULLY
     for (int64_t v = 0; v < vectors; v++)
         row[v] = vec_load(b + v * LANES);
     if (strides.ahead)
         micro_prefetch_b(vectors, b, strides);
-#pragma GCC unroll 8
+    UNROLL_FULLY
     for (int64_t i = 0; i < rows; i++) {
-#pragma GCC unroll 8
+        UNROLL_FULLY
         for (int64_t v = 0; v < vectors; v++)
             sum[i][v] += a[i * strides.a_row] * row[v];
     }
@@ -111,7 +118,7 @@ INLINE void micro_add(int64_t rows, int64_t vectors, int64_t k, const double *a,
 /* One row of a block, which need not start on a cache line. */
 INLINE void micro_prefetch(int64_t vectors, const double *c)
 {
-#pragma GCC unroll 8
+    UNROLL_FULLY
     for (int64_t j = 0; j < vectors * LANES; j += 8)
         __builtin_prefetch(c + j);
     __builtin_prefetch(c + vectors * LANES - 1);
@@ -120,10 +127,10 @@ INLINE void micro_prefetch(int64_t vectors, const double *c)
 /* c -= sum, where the rows of c are contiguous. */
 INLINE void micro_subtract(int64_t rows, int64_t vectors, micro_block sum, double *c, int64_t ldc)
 {
-#pragma GCC unroll 8
+    UNROLL_FULLY
     for (int64_t i = 0; i < rows; i++, c += ldc) {
         __asm__("" : "+r"(c)); /* or gcc keeps every vector's address on the stack */
-#pragma GCC unroll 8
+        UNROLL_FULLY
         for (int64_t v = 0; v < vectors; v++)
             vec_store(c + v * LANES, vec_load(c + v * LANES) - sum[i][v]);
     }
@@ -134,7 +141,7 @@ INLINE void micro(int64_t rows, int64_t vectors, int64_t k, const double *a, con
                   micro_strides strides, double *c, int64_t ldc)
 {
     micro_block sum;
-#pragma GCC unroll 8
+    UNROLL_FULLY
     for (int64_t i = 0; i < rows; i++)
         micro_prefetch(vectors, c + i * ldc);
     micro_start(rows, vectors, a, b, strides, sum);

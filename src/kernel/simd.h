@@ -10,6 +10,14 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
+/* Before a loop of at most 8 turns, whose count is a constant once it is inlined. With gcc's pragma
+ * clang unrolls too late to keep a block's sums in registers. */
+#ifdef __clang__
+#define UNROLL_FULLY _Pragma("clang loop unroll(full)")
+#else
+#define UNROLL_FULLY _Pragma("GCC unroll 8")
+#endif
+
 /* A test sets LANES, to run the widest kernels' logic on any CPU. */
 #if defined(LANES)
 #elif defined(__AVX512F__)
@@ -37,7 +45,7 @@ INLINE void vec_store(double *to, vec x)
 /* For a constant count that is a multiple of LANES. memcpy() would get narrower moves. */
 INLINE void vec_copy(double *to, const double *from, int64_t count)
 {
-#pragma GCC unroll 8
+    UNROLL_FULLY
     for (int64_t i = 0; i < count; i += LANES)
         vec_store(to + i, vec_load(from + i));
 }

@@ -11,7 +11,7 @@ enum { TRANSPOSE_EDGE = 8 };
 INLINE void transpose_4x4(const double *from, int64_t ld_from, double *to, int64_t ld_to)
 {
     __m256d row[4];
-#pragma GCC unroll 8
+    UNROLL_FULLY
     for (int64_t i = 0; i < 4; i++)
         row[i] = _mm256_loadu_pd(from + i * ld_from);
     const __m256d even01 = _mm256_unpacklo_pd(row[0], row[1]);
@@ -41,7 +41,7 @@ static void transpose(int64_t m, int64_t n, const double *from, int64_t ld_from,
         for (int64_t j = 0; j < whole_n; j += TRANSPOSE_EDGE) {
             const double *in = from + i * ld_from + j;
             double *out = to + j * ld_to + i;
-#pragma GCC unroll 8
+            UNROLL_FULLY
             for (int64_t line = 0; line < TRANSPOSE_EDGE; line++) {
                 __builtin_prefetch(in + (TRANSPOSE_EDGE + line) * ld_from, 0, 2);
                 __builtin_prefetch(out + line * ld_to + TRANSPOSE_EDGE, 1, 2);

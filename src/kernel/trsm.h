@@ -64,17 +64,18 @@ INLINE void solve_block(int64_t i, int64_t m, const double *l, double *u)
     micro_block x;
     micro_clear(MR, VECTORS, x);
     micro_add(MR, VECTORS, i, l, u, (micro_strides){1, MR, NR, 0}, x);
-#pragma GCC unroll 8
+    UNROLL_FULLY
     for (int64_t row = 0; row < MR; row++) {
-        if (row == m)
-            break;
-#pragma GCC unroll 8
+        if (row >= m)
+            continue;
+        UNROLL_FULLY
         for (int64_t v = 0; v < VECTORS; v++) {
             double *at = u + (i + row) * NR + v * LANES;
             x[row][v] = vec_load(at) - x[row][v];
-#pragma GCC unroll 8
-            for (int64_t p = 0; p < row; p++)
-                x[row][v] -= l[(i + p) * MR + row] * x[p][v];
+            UNROLL_FULLY
+            for (int64_t p = 0; p < MR; p++)
+                if (p < row)
+                    x[row][v] -= l[(i + p) * MR + row] * x[p][v];
             vec_store(at, x[row][v]);
         }
     }
