@@ -15,8 +15,11 @@ void hpl_capacity_add(hpl_capacity *column, hpl_capacity rank)
     if (column->flops == 0)
         *column = rank;
     column->flops = fmin(column->flops, rank.flops);
-    if (rank.bytes < column->bytes)
-        *column = (hpl_capacity){column->flops, rank.bytes, rank.on_host};
+    column->host_bytes = fmin(column->host_bytes, rank.host_bytes);
+    if (rank.bytes < column->bytes) {
+        column->bytes = rank.bytes;
+        column->on_host = rank.on_host;
+    }
 }
 
 /* The largest part of the matrix's columns that fits in that capacity, with the buffers that it
@@ -39,14 +42,27 @@ static double most_share(const hpl_lu_params *params, int p, int q, hpl_capacity
            (double)params->nb / (double)params->n;
 }
 
-/* Hands out the whole in proportion to the speeds. What a full column cannot take goes to the rest.
+/* The same for a GPU that streams what it cannot hold from host memory. */
+static double most_streamed_share(const hpl_lu_params *params, int p, hpl_capacity column)
+{
+    hpl_lu_params plain = *params;
+    plain.balance.period = 0;
+    plain.offload.device_bytes = column.bytes;
+    plain.offload.cpu_share = 0;
+    const hpl_footprint all = hpl_lu_footprint(&plain, (hpl_place){p, 1, 0, 0}, false);
+    const double excess = (all.host - column.host_bytes) / (all.matrix_host + all.matrix_device);
+    return fmin(1, 1 - excess - (double)params->nb / (double)params->n);
+}
+
+/* Hands out `whole` in proportion to the speeds. What a full column cannot take goes to the rest.
  */
-static void share_out(int q, const hpl_capacity *columns, const double *most, double *shares)
+static void share_out(int q, const hpl_capacity *columns, const double *most, double whole,
+                      double *shares)
 {
     for (int i = 0; i < q; i++)
         shares[i] = 0;
     for (bool filled = true; filled;) {
-        double left = 1, flops = 0;
+        double left = whole, flops = 0;
         for (int i = 0; i < q; i++) {
             if (shares[i] < most[i])
                 flops += columns[i].flops;
@@ -63,18 +79,23 @@ static void share_out(int q, const hpl_capacity *columns, const double *most, do
     }
 }
 
-/* Every column is full. GPUs stream the excess from host memory, in proportion to their speeds.
- * Without any, it is spread evenly, and the memory check decides. */
-static void overfill(int q, const hpl_capacity *columns, const double *most, double room,
-                     double *shares)
+/* Every column is full, and together they hold `room`. GPUs stream the excess, in proportion to
+ * their speeds and within their host memory, by which `most` grows. Returns the new room. If that
+ * is still too little, all are overfull alike, and the memory check decides. */
+static double overfill(const hpl_lu_params *params, int p, int q, const hpl_capacity *columns,
+                       double *most, double room, double *shares)
 {
-    double gpu_flops = 0;
-    for (int i = 0; i < q; i++)
-        gpu_flops += columns[i].on_host ? 0 : columns[i].flops;
+    double more[HPL_BALANCED_COLUMNS], all = room;
     for (int i = 0; i < q; i++) {
-        const double own_flops = columns[i].on_host ? 0 : columns[i].flops;
-        shares[i] = most[i] + (1 - room) * (gpu_flops > 0 ? own_flops / gpu_flops : most[i] / room);
+        const double streamed = columns[i].on_host ? 0 : most_streamed_share(params, p, columns[i]);
+        all += more[i] = fmax(streamed - most[i], 0);
     }
+    share_out(q, columns, more, 1 - room, shares);
+    for (int i = 0; i < q; i++) {
+        shares[i] = (most[i] + shares[i]) / fmin(all, 1);
+        most[i] += more[i];
+    }
+    return all;
 }
 
 hpl_balance hpl_tune_balance(const hpl_lu_params *params, int p, int q, const hpl_capacity *columns)
@@ -85,9 +106,9 @@ hpl_balance hpl_tune_balance(const hpl_lu_params *params, int p, int q, const hp
     for (int i = 0; i < q; i++)
         room += most[i] = fmax(most_share(params, p, q, columns[i]), 1e-6);
     if (room < 1)
-        overfill(q, columns, most, room, shares);
+        room = overfill(params, p, q, columns, most, room, shares);
     else
-        share_out(q, columns, most, shares);
+        share_out(q, columns, most, 1, shares);
 
     double largest = 0, least = 1;
     bool fits_evenly = true;

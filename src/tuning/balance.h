@@ -8,6 +8,7 @@ typedef struct {
     double flops; /* per second, in the update */
     double bytes; /* that it may take where it would best keep the matrix */
     bool on_host;
+    double host_bytes; /* that it may take beside a GPU */
 } hpl_capacity;
 
 /* Folds one more rank into a process column's capacity, which starts zeroed. */

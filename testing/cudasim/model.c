@@ -186,7 +186,7 @@ static hpl_balance balance_for(const settings *s, const hpl_lu_params *params, c
         return hpl_balance_of(asked.weights, place.q);
     if (!asked.on || device->on_host)
         return (hpl_balance){0};
-    hpl_capacity own = {device->rates.gemm_flops, params->offload.device_bytes, false};
+    hpl_capacity own = {device->rates.gemm_flops, params->offload.device_bytes, false, INFINITY};
     hpl_capacity columns[PACED_MAX_RANKS];
     MPI_Allreduce(MPI_IN_PLACE, &own.flops, 1, MPI_DOUBLE, MPI_MIN, grid->col);
     MPI_Allgather(&own, sizeof own, MPI_BYTE, columns, sizeof own, MPI_BYTE, grid->row);

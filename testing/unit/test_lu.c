@@ -56,7 +56,7 @@ static void weights_follow_speed_within_memory(void **state)
 {
     (void)state;
     hpl_lu_params params = params_for(100000, 1024);
-    hpl_capacity cards[] = {{3, 80e9, false}, {1, 80e9, false}};
+    hpl_capacity cards[] = {{3, 80e9, false, INFINITY}, {1, 80e9, false, INFINITY}};
     params.balance = hpl_tune_balance(&params, 1, 2, cards);
     assert_int_equal(hpl_balance_weight(&params.balance, 0), 100);
     assert_int_equal(hpl_balance_weight(&params.balance, 1), 34);
@@ -73,6 +73,21 @@ static void weights_follow_speed_within_memory(void **state)
 
     cards[0].bytes = 50e9, cards[1].flops = 2.9;
     assert_int_equal(hpl_tune_balance(&params, 1, 2, cards).period, 0);
+}
+
+/* The cards hold half of the matrix's 80 GB. By speed, the first would stream over 30 GB. */
+static void streamed_columns_stay_within_host_memory(void **state)
+{
+    (void)state;
+    hpl_lu_params params = params_for(100000, 1024);
+    params.offload.device_bytes = 20e9;
+    for (int gb = 12; gb <= 32; gb++) {
+        const hpl_capacity cards[] = {{3, 20e9, false, gb * 1e9}, {1, 20e9, false, 60e9}};
+        params.balance = hpl_tune_balance(&params, 1, 2, cards);
+        const double first = hpl_lu_footprint(&params, (hpl_place){1, 2, 0, 0}, false).host;
+        assert_in_range(first / 1e8, gb * 10 - 35, gb * 10 - 1);
+        assert_true(hpl_lu_footprint(&params, (hpl_place){1, 2, 0, 1}, false).host <= 60e9);
+    }
 }
 
 static void a_zero_pivot_is_noticed(void **state)
@@ -122,6 +137,7 @@ int main(void)
         cmocka_unit_test(workspace_is_a_few_percent),
         cmocka_unit_test(huge_problems_are_sized_without_overflow),
         cmocka_unit_test(weights_follow_speed_within_memory),
+        cmocka_unit_test(streamed_columns_stay_within_host_memory),
         cmocka_unit_test(a_zero_pivot_is_noticed),
         cmocka_unit_test(a_spoilt_solution_does_not_pass),
     };
