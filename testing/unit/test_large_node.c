@@ -88,6 +88,22 @@ static void rows_go_once_and_to_their_own_domain_first(void **state)
             hand_out_rows(most, offset);
 }
 
+/* Whichever thread comes first, and as the trailing matrix shrinks. */
+static void even_stripes_keep_rows_with_their_threads(void **state)
+{
+    (void)state;
+    enum { GROUPS = 3, UNIT = 4 };
+    for (int64_t m = 1200; m > 0; m -= 240) {
+        hpl_row_supply supply = hpl_row_supply_of(m, 1, UNIT, hpl_even_stripes(m, GROUPS));
+        for (int64_t turn = m / 240; supply.left > 0; turn++) {
+            const int group = (int)(turn % GROUPS);
+            const hpl_row_run run = hpl_row_supply_take(&supply, group, 48);
+            assert_int_equal(run.first * GROUPS / m, group);
+            assert_int_equal((run.first + run.count - 1) * GROUPS / m, group);
+        }
+    }
+}
+
 static void a_striped_buffer_is_committed_whole(void **state)
 {
     (void)state;
@@ -157,6 +173,7 @@ int main(void)
         cmocka_unit_test(panel_threads_keep_their_rows_in_cache),
         cmocka_unit_test(panel_threads_make_up_for_the_broadcast_and_the_pivots),
         cmocka_unit_test(rows_go_once_and_to_their_own_domain_first),
+        cmocka_unit_test(even_stripes_keep_rows_with_their_threads),
         cmocka_unit_test(a_striped_buffer_is_committed_whole),
         cmocka_unit_test(threads_know_their_domain_and_their_caches),
         cmocka_unit_test(large_numa_nodes_get_a_rank_each),
