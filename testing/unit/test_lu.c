@@ -90,6 +90,20 @@ static void streamed_columns_stay_within_host_memory(void **state)
     }
 }
 
+/* Buffers are sized for their longest rows, and reused for shorter ones. */
+static void leading_dimensions_grow_and_keep_clear_of_pages(void **state)
+{
+    (void)state;
+    for (int64_t length = 1; length < 20000; length++) {
+        const int64_t ld = hpl_padded(length);
+        assert_in_range(ld, hpl_max(length, hpl_padded(length - 1)), length + 16 + length / 14);
+        assert_int_equal(ld % 16, 8);
+        if (length > 1800)
+            assert_in_range(ld % 512, 72, 512 - 72);
+    }
+    assert_int_equal(hpl_padded(16385), 16456);
+}
+
 static void a_zero_pivot_is_noticed(void **state)
 {
     (void)state;
@@ -138,6 +152,7 @@ int main(void)
         cmocka_unit_test(huge_problems_are_sized_without_overflow),
         cmocka_unit_test(weights_follow_speed_within_memory),
         cmocka_unit_test(streamed_columns_stay_within_host_memory),
+        cmocka_unit_test(leading_dimensions_grow_and_keep_clear_of_pages),
         cmocka_unit_test(a_zero_pivot_is_noticed),
         cmocka_unit_test(a_spoilt_solution_does_not_pass),
     };
