@@ -85,7 +85,7 @@ static void share_out(int q, const hpl_capacity *columns, const double *most, do
 static double overfill(const hpl_lu_params *params, int p, int q, const hpl_capacity *columns,
                        double *most, double room, double *shares)
 {
-    double more[HPL_BALANCED_COLUMNS], all = room;
+    double more[HPL_BALANCED_COLUMNS] = {0}, all = room;
     for (int i = 0; i < q; i++) {
         const double streamed = columns[i].on_host ? 0 : most_streamed_share(params, p, columns[i]);
         all += more[i] = fmax(streamed - most[i], 0);
