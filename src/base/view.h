@@ -101,13 +101,18 @@ static inline double *hpl_view_for_mpi(hpl_view a)
 }
 
 /* A leading dimension for `length` doubles: an odd number of cache lines, so that successive rows
- * start on a line and spread over all the sets of a cache. Long rows also keep clear of a multiple
- * of 4 KiB, at which a CPU takes a load from one row to depend on a store to the row before. A
- * greater length never gets a smaller result. */
+ * start on a line and spread over all the sets of a cache. */
 static inline int64_t hpl_padded(int64_t length)
 {
+    return ((length + 7) / 8 | 1) * 8;
+}
+
+/* The same, but long rows also keep clear of a multiple of 4 KiB, at which a CPU takes a load from
+ * one row to depend on a store to the row before. A greater length never gets a smaller result. */
+static inline int64_t hpl_padded_for_cpu(int64_t length)
+{
     enum { PAGE_LINES = 64, CLEAR_LINES = 9, LONG_LINES = 224 };
-    const int64_t lines = (length + 7) / 8 | 1;
+    const int64_t lines = hpl_padded(length) / 8;
     const int64_t clear = (lines + CLEAR_LINES - 1) / PAGE_LINES * PAGE_LINES + CLEAR_LINES;
     return (lines > LONG_LINES && lines < clear ? clear : lines) * 8;
 }

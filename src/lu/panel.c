@@ -20,7 +20,7 @@ static int64_t l_offset(int64_t width)
 
 static int64_t patch_offset(int64_t width, int64_t below)
 {
-    return l_offset(width) + width * hpl_padded(width + below);
+    return l_offset(width) + width * hpl_padded_for_cpu(width + below);
 }
 
 static int64_t patch_rows(int64_t width, int64_t below)
@@ -128,7 +128,8 @@ void hpl_panel_begin(hpl_panel *panel, int64_t step)
     const int64_t width = panel->width, below = hpl_matrix_rows_from(a, panel->first + width);
     const hpl_staged memory = hpl_bcast_begin(&panel->bcast, step, way_of(panel));
     const hpl_staged l = hpl_staged_range(memory, l_offset(width), patch_offset(width, below));
-    panel->l = hpl_staged_shaped(l, width + below, width, hpl_padded(width + below), HPL_BY_COLS);
+    panel->l =
+        hpl_staged_shaped(l, width + below, width, hpl_padded_for_cpu(width + below), HPL_BY_COLS);
     panel->sent_pivots = hpl_view_cols(memory.host, 0, HPL_COPIES * width);
     add_parts(panel, memory);
     panel->in_flight = panel->bcast.count > 0;

@@ -61,7 +61,7 @@ double hpl_measure_panel(hpl_engine engine, const hpl_lu_params *params, int64_t
 {
     hpl_device *device = engine.device;
     hpl_pool pool = {.device = device, .on_host = device->on_host};
-    const int64_t ld = hpl_padded(m);
+    const int64_t ld = hpl_padded_for_cpu(m);
     const hpl_staged a =
         hpl_staged_shaped(hpl_pool_staged(&pool, ld * width), m, width, ld, HPL_BY_COLS);
     const hpl_axis whole = {m, 1, 0};

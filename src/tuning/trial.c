@@ -26,7 +26,7 @@ static hpl_origin origin_of(operand which, int64_t row)
 
 static hpl_view add_matrix(hpl_pool *pool, int64_t rows, int64_t cols)
 {
-    const int64_t ld = hpl_padded(cols);
+    const int64_t ld = hpl_padded_for_cpu(cols);
     return hpl_view_shaped(hpl_pool_vector(pool, rows * ld), rows, cols, ld, HPL_BY_ROWS);
 }
 
@@ -41,7 +41,7 @@ static void allocate(hpl_trial *trial, const hpl_offload *offload, hpl_shape sha
     const int64_t m = shape.m, n = shape.n, k = shape.k;
     hpl_pool *pool = &trial->pool;
     hpl_pool *home = pool_of_c(trial);
-    const int64_t l11_ld = hpl_padded(k), l21_ld = hpl_padded(m);
+    const int64_t l11_ld = hpl_padded_for_cpu(k), l21_ld = hpl_padded_for_cpu(m);
     const hpl_staged l21 = trial->streamed ? hpl_pool_staged(pool, k * l21_ld)
                                            : hpl_unstaged(hpl_pool_vector(pool, k * l21_ld));
     trial->l11 = hpl_staged_shaped(hpl_pool_staged(pool, k * l11_ld), k, k, l11_ld, HPL_BY_COLS);

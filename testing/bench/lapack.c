@@ -24,7 +24,7 @@ static double gesv_on(int n, double *a, int ld)
 
 static double gesv(int n)
 {
-    return gesv_on(n, peer_whole_matrix(n, n + 1), (int)hpl_padded(n));
+    return gesv_on(n, peer_whole_matrix(n, n + 1), (int)hpl_padded_for_cpu(n));
 }
 
 /* As most programs call it: on memory from malloc(), with no padding. */
@@ -40,7 +40,7 @@ static double plain_gesv(int n)
 
 static double gemm(int n)
 {
-    const int ld = (int)hpl_padded(n);
+    const int ld = (int)hpl_padded_for_cpu(n);
     double *a = peer_whole_matrix(n, 3 * n);
     const int64_t size = (int64_t)n * ld;
     const double start = hpl_now();
@@ -54,7 +54,7 @@ static double gemm(int n)
 /* One factorization is over in milliseconds, so this repeats it on fresh numbers. */
 static double getrf(int m, int n)
 {
-    const int ld = (int)hpl_padded(m);
+    const int ld = (int)hpl_padded_for_cpu(m);
     double seconds = 0;
     int runs = 0;
     int info = 0;

@@ -23,17 +23,19 @@ static inline int peer_number(const char *text)
 }
 
 /* A rank's part of a random matrix by columns. It gets what xhpl's own matrix gets: huge pages,
- * committed beforehand, and hpl_padded(rows) as its leading dimension. */
+ * committed beforehand, and hpl_padded_for_cpu(rows) as its leading dimension. */
 static inline double *peer_matrix(int n, hpl_axis row_axis, hpl_axis col_axis, int rows, int cols)
 {
     hpl_team *team;
     if (hpl_team_create(&team, (hpl_team_options){.threads = 1}))
         hpl_fatal("%s", hpl_error());
-    double *a = hpl_host_allocate(team, (size_t)(hpl_padded(rows) * (cols + 1)) * sizeof(double));
+    double *a =
+        hpl_host_allocate(team, (size_t)(hpl_padded_for_cpu(rows) * (cols + 1)) * sizeof(double));
     hpl_team_destroy(team);
     if (!a)
         hpl_fatal("no memory for %d x %d", rows, cols);
-    hpl_random_fill((hpl_origin){n + 1, col_axis, row_axis, 0, 0}, cols, rows, a, hpl_padded(rows));
+    hpl_random_fill((hpl_origin){n + 1, col_axis, row_axis, 0, 0}, cols, rows, a,
+                    hpl_padded_for_cpu(rows));
     return a;
 }
 

@@ -15,7 +15,7 @@ static double gesv(int context, hpl_place place, int n, int nb)
     const hpl_axis col_axis = {nb, place.q, place.col};
     const int rows = (int)hpl_axis_local(row_axis, n);
     const int cols = (int)hpl_axis_local(col_axis, n);
-    const int ld = (int)hpl_padded(rows);
+    const int ld = (int)hpl_padded_for_cpu(rows);
     const int a_descriptor[] = {1, context, n, n, nb, nb, 0, 0, ld};
     const int b_descriptor[] = {1, context, n, 1, nb, nb, 0, 0, ld};
     const int one = 1;

@@ -95,13 +95,14 @@ static void leading_dimensions_grow_and_keep_clear_of_pages(void **state)
 {
     (void)state;
     for (int64_t length = 1; length < 20000; length++) {
-        const int64_t ld = hpl_padded(length);
-        assert_in_range(ld, hpl_max(length, hpl_padded(length - 1)), length + 16 + length / 14);
+        const int64_t ld = hpl_padded_for_cpu(length);
+        assert_in_range(ld, hpl_max(length, hpl_padded_for_cpu(length - 1)),
+                        length + 16 + length / 14);
         assert_int_equal(ld % 16, 8);
         if (length > 1800)
             assert_in_range(ld % 512, 72, 512 - 72);
     }
-    assert_int_equal(hpl_padded(16385), 16456);
+    assert_int_equal(hpl_padded_for_cpu(16385), 16456);
 }
 
 static void a_zero_pivot_is_noticed(void **state)
