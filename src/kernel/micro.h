@@ -28,27 +28,6 @@ INLINE void micro_clear(int64_t rows, int64_t vectors, micro_block sum)
     }
 }
 
-INLINE void micro_prefetch_b(int64_t vectors, const double *b, micro_strides strides)
-{
-    UNROLL_FULLY
-    for (int64_t j = 0; j < vectors * LANES; j += 8)
-        __builtin_prefetch(b + strides.ahead * strides.b_depth + j);
-}
-
-/* sum = a b, for k = 1. It is quicker than clearing the sums first. */
-INLINE void micro_start(int64_t rows, int64_t vectors, const double *a, const double *b,
-                        micro_strides strides, micro_block sum)
-{
-    if (strides.ahead)
-        micro_prefetch_b(vectors, b, strides);
-    UNROLL_FULLY
-    for (int64_t i = 0; i < rows; i++) {
-        UNROLL_FULLY
-        for (int64_t v = 0; v < vectors; v++)
-            sum[i][v] = a[i * strides.a_row] * vec_load(b + v * LANES);
-    }
-}
-
 #if LANES == 4 && defined(__FMA__)
 #define AVX2_SUMS(i) "+x"(sum[i][0]), "+x"(sum[i][1]), "+x"(sum[i][2])
 #define AVX2_ROW(a, sum0, sum1, sum2)                                                              \
@@ -78,12 +57,13 @@ INLINE void micro_step_avx2(const double *a, const double *b, micro_block sum)
 }
 #endif
 
-/* sum += a b, for k = 1. */
-INLINE void micro_step(int64_t rows, int64_t vectors, const double *a, const double *b,
+/* sum += a b, for k = 1. The `first` step sets the sums, which is quicker than clearing them. */
+INLINE void micro_step(int64_t rows, int64_t vectors, bool first, const double *a, const double *b,
                        micro_strides strides, micro_block sum)
 {
 #if LANES == 4 && defined(__FMA__)
-    if (rows == 4 && vectors == 3 && __builtin_constant_p(strides.a_row) && strides.a_row == 1) {
+    if (!first && rows == 4 && vectors == 3 && __builtin_constant_p(strides.a_row) &&
+        strides.a_row == 1) {
         micro_step_avx2(a, b, sum);
         return;
     }
@@ -92,13 +72,16 @@ INLINE void micro_step(int64_t rows, int64_t vectors, const double *a, const dou
     UNROLL_FULLY
     for (int64_t v = 0; v < vectors; v++)
         row[v] = vec_load(b + v * LANES);
-    if (strides.ahead)
-        micro_prefetch_b(vectors, b, strides);
+    UNROLL_FULLY
+    for (int64_t j = 0; j < vectors * LANES; j += 8)
+        if (strides.ahead)
+            __builtin_prefetch(b + strides.ahead * strides.b_depth + j);
     UNROLL_FULLY
     for (int64_t i = 0; i < rows; i++) {
+        const double factor = a[i * strides.a_row];
         UNROLL_FULLY
         for (int64_t v = 0; v < vectors; v++)
-            sum[i][v] += a[i * strides.a_row] * row[v];
+            sum[i][v] = first ? factor * row[v] : sum[i][v] + factor * row[v];
     }
     if (strides.ahead) {
         __builtin_prefetch(a + strides.ahead * strides.a_depth);
@@ -112,7 +95,7 @@ INLINE void micro_add(int64_t rows, int64_t vectors, int64_t k, const double *a,
 {
 #pragma GCC unroll 4
     for (int64_t p = 0; p < k; p++, a += strides.a_depth, b += strides.b_depth)
-        micro_step(rows, vectors, a, b, strides, sum);
+        micro_step(rows, vectors, false, a, b, strides, sum);
 }
 
 /* One row of a block, which need not start on a cache line. */
@@ -144,7 +127,7 @@ INLINE void micro(int64_t rows, int64_t vectors, int64_t k, const double *a, con
     UNROLL_FULLY
     for (int64_t i = 0; i < rows; i++)
         micro_prefetch(vectors, c + i * ldc);
-    micro_start(rows, vectors, a, b, strides, sum);
+    micro_step(rows, vectors, true, a, b, strides, sum);
     micro_add(rows, vectors, k - 1, a + strides.a_depth, b + strides.b_depth, strides, sum);
     micro_subtract(rows, vectors, sum, c, ldc);
 }

@@ -85,7 +85,7 @@ static __attribute__((noinline)) void whole_blocks(int64_t count, int64_t k, con
         const int64_t lines = hpl_min(most_lines, ahead.lines);
         cursor at = {l + MR, u + NR};
         micro_block sum;
-        micro_start(MR, VECTORS, l, u, PACKED, sum);
+        micro_step(MR, VECTORS, true, l, u, PACKED, sum);
         add_steps(rest % GROUP, &at, sum);
 #pragma GCC unroll 1
         for (int64_t i = 0; i < rows; i++) {
