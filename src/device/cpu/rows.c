@@ -10,8 +10,6 @@ hpl_stripes hpl_even_stripes(int64_t m, int domains)
 
 hpl_row_supply hpl_row_supply_of(int64_t m, int64_t bands, int64_t unit, hpl_stripes stripes)
 {
-    if (stripes.domains < 2 || stripes.stripe_bytes == 0)
-        stripes = hpl_even_stripes(m, 1);
     return (hpl_row_supply){m, bands, unit, stripes, .left = m * bands};
 }
 

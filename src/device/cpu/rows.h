@@ -6,8 +6,7 @@
 
 #include <stdint.h>
 
-/* Where the rows lie: byte b of their buffer is in domain (b / stripe_bytes) mod domains. Zeroed,
- * all are equally near. */
+/* Where the rows lie: byte b of their buffer is in domain (b / stripe_bytes) mod domains. */
 typedef struct {
     int domains;
     int64_t stripe_bytes, first_byte, row_bytes;
