@@ -45,6 +45,12 @@ static double gpu_budget(const hpl_job *job)
     return fmax(floor(fmin(share, (double)hpl_gpu_usable(gpu) - workspaces)), 1);
 }
 
+/* Whether the rank has a GPU whose memory is the host's. */
+static bool shares_memory(const hpl_job *job)
+{
+    return !job->on_host && hpl_node_gpu(job->node)->shares_memory;
+}
+
 /* The job of a node learns only of its own ranks. They come in order, so the list is spread out to
  * their places from its end. */
 static void share_capacities(const hpl_job *job)
@@ -58,10 +64,9 @@ static void share_capacities(const hpl_job *job)
     MPI_Allreduce(MPI_IN_PLACE, kinds, 4, MPI_DOUBLE, MPI_SUM, node->comm);
     const double part = *ranks / node->count * job->balancing.own_flops / *flops;
     const double host_bytes = fmin(part * node->node_memory.bytes, node->process_memory.bytes);
-    const bool shares_memory = !job->on_host && hpl_node_gpu(node)->shares_memory;
     const hpl_capacity own = {job->balancing.own_flops,
                               job->on_host ? host_bytes : node->device_bytes, job->on_host,
-                              host_bytes - (shares_memory ? node->device_bytes : 0)};
+                              host_bytes - (shares_memory(job) ? node->device_bytes : 0)};
     MPI_Allgather(&own, sizeof own, MPI_BYTE, job->capacities, sizeof own, MPI_BYTE, job->comm);
     for (int i = job->size - 1; i >= 0 && job->members; i--)
         job->capacities[job->members[i]] = job->capacities[i];
@@ -131,18 +136,17 @@ static int check(const hpl_job *job, const hpl_test *test)
 {
     const hpl_job_node *node = job->node;
     const hpl_footprint own = footprint_of(job, node->index, test);
-    const bool shares_memory = !job->on_host && hpl_node_gpu(node)->shares_memory;
     double host = 0;
     for (int i = 0; i < node->count; i++) {
         const hpl_footprint its = footprint_of(job, i, test);
-        host += its.host + (shares_memory ? its.device : 0);
+        host += its.host + (shares_memory(job) ? its.device : 0);
     }
     const hpl_lu_params params = own_params(job, test);
     const hpl_budget gpu = {hpl_offload_budget(&params.offload), gpu_limit};
     int status = compare(host, node->node_memory, "the ranks on its node need");
     if (!status)
-        status =
-            compare(own.host + (shares_memory ? own.device : 0), node->process_memory, "it needs");
+        status = compare(own.host + (shares_memory(job) ? own.device : 0), node->process_memory,
+                         "it needs");
     if (!status)
         status = compare(own.device, gpu, "on its GPU the panels and buffers alone need");
     return status;
