@@ -24,7 +24,7 @@ static void pack_triangle(int64_t k, const double *l, int64_t ld, double *packed
     for (int64_t i = 0; i < whole; i += MR)
         for (int64_t p = 0; p < i + MR; p++)
             vec_copy(packed + triangle_offset(i) + p * MR, l + p * ld + i, MR);
-    pack_band(k - whole, k, l + whole, ld, packed + triangle_offset(whole));
+    pack_sliver(k - whole, k, l + whole, ld, packed + triangle_offset(whole));
 }
 
 /* Copies a row of a sliver that is n <= NR wide. */
@@ -105,10 +105,10 @@ static void apply_solved_rows(const hpl_step *step, int64_t first, int64_t end, 
     for (int64_t p = 0; p < first; p += TRIANGLE) {
         for (int64_t i = first; i < end; i += MR) {
             const int64_t m = hpl_min(MR, end - i);
-            pack_band(m, TRIANGLE, step->l11 + p * step->ld_l11 + i, step->ld_l11, work);
+            pack_sliver(m, TRIANGLE, step->l11 + p * step->ld_l11 + i, step->ld_l11, work);
             for (int64_t at = j; at < j + n; at += NR) {
                 double *u = step->u + at * step->k;
-                block_row(m, NR, TRIANGLE, work, u + p * NR, 0, u + i * NR, NR, &(stream){0});
+                any_block(m, NR, TRIANGLE, work, u + p * NR, u + i * NR, NR);
             }
         }
     }

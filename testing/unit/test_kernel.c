@@ -113,13 +113,15 @@ static void update_by_loops(int64_t m, int64_t n, int64_t k)
             subtract_row(n, want + i * LD, a[p * LD + i], want + p * LD);
 }
 
-/* The depths leave every remainder after the steps that prefetch C and the next operands. */
+/* The depths leave every remainder after the steps that prefetch C and the next operands. The
+ * last two shapes have several bands of rows and passes of k, and the last has more of L than the
+ * workspace holds. */
 static void update(void **state)
 {
     const hpl_kernels *set = prepare(state);
-    const int64_t shapes[][3] = {{1, 1, 1},     {5, 60, 2},     {7, 25, 7},
-                                 {48, 48, 24},  {37, 203, 29},  {22, 99, 70},
-                                 {31, 150, 99}, {64, 150, 144}, {13, 131, 1030}};
+    const int64_t shapes[][3] = {{1, 1, 1},       {5, 60, 2},     {7, 25, 7},    {48, 48, 24},
+                                 {37, 203, 29},   {22, 99, 70},   {31, 150, 99}, {64, 150, 144},
+                                 {13, 131, 1030}, {503, 61, 171}, {141, 50, 960}};
     static hpl_move to_u[LD];
     for (int64_t i = 0; i < SIZE; i++)
         a[i] /= 16; /* keeps the triangle well conditioned */
