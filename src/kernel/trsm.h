@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The packed sets' `solve`. Each sliver of U is gathered, solved and stored while it is in the
- * first-level cache. Meanwhile the rows of the next sliver come from memory. */
+ * first-level cache. Meanwhile the rows of the next slivers come from memory. */
 #pragma once
 
 #include "kernel/kernel.h"
@@ -11,6 +11,9 @@
 enum { TRIANGLE = 480 }; /* the most rows of L11 that are packed at once */
 _Static_assert(TRIANGLE % MR == 0 && (TRIANGLE + MR) * TRIANGLE / 2 <= HPL_KERNEL_WORK,
                "a packed triangle fits in the workspace");
+
+enum { RUN = 48 / NR }; /* slivers: six cache lines of a row */
+_Static_assert(MR % RUN == 0, "every row has its turn to be prefetched");
 
 /* Where the sliver that starts at row i lies in a packed triangle. Each ends at the diagonal. */
 INLINE int64_t triangle_offset(int64_t i)
@@ -48,14 +51,29 @@ INLINE void swap_rows(hpl_step step, int64_t j, int64_t n, double *u)
                  step.source + step.to_c[i].from * step.ld_source + j, n);
 }
 
-/* What the i-th moves of swap_rows() will read. The sliver before has had the first cache line. */
+/* What the i-th moves of swap_rows() will read in the RUN slivers from column j on. The sliver
+ * before has had the first cache line. */
 INLINE void prefetch_moves(hpl_step step, int64_t i, int64_t j)
 {
-    for (int64_t at = j + NR - 1; at >= j; at -= 8) {
-        __builtin_prefetch(step.source + step.to_u[i].from * step.ld_source + at, 0, 2);
+    const double *run = step.source + j + LINE - 1;
+    UNROLL_FULLY
+    for (int64_t at = 0; at < RUN * NR; at += LINE) {
+        __builtin_prefetch(run + step.to_u[i].from * step.ld_source + at, 0, 2);
         if (i < step.displaced)
-            __builtin_prefetch(step.source + step.to_c[i].from * step.ld_source + at, 0, 2);
+            __builtin_prefetch(run + step.to_c[i].from * step.ld_source + at, 0, 2);
     }
+}
+
+/* For rows i to i + m - 1 of the slivers after the one at column j. Each row lies in a page of its
+ * own, so the rows take turns, and each fetches several slivers' worth. */
+INLINE void prefetch_next_slivers(hpl_step step, int64_t i, int64_t m, int64_t j)
+{
+    for (int64_t row = i + j / NR % RUN; row < i + m; row += RUN)
+        prefetch_moves(step, row, j + NR);
+    const double *next_u = step.u + (j + NR) * step.k + i * NR;
+#pragma GCC unroll 24
+    for (int64_t at = 0; at < MR * NR; at += LINE)
+        __builtin_prefetch(next_u + at, 1, 2);
 }
 
 /* Solves for m <= MR rows of a sliver, from row i on, with that sliver of the triangle. */
@@ -63,7 +81,8 @@ INLINE void solve_block(int64_t i, int64_t m, const double *l, double *u)
 {
     micro_block x;
     micro_clear(MR, VECTORS, x);
-    micro_add(MR, VECTORS, i, l, u, (micro_strides){1, MR, NR, 0}, x);
+    for (int64_t p = 0; p < i; p += MR)
+        micro_add(MR, VECTORS, MR, l + p * MR, u + p * NR, (micro_strides){1, MR, NR, 0}, x);
     UNROLL_FULLY
     for (int64_t row = 0; row < MR; row++) {
         if (row >= m)
@@ -90,8 +109,8 @@ static void solve_sliver(hpl_step step, int64_t first, int64_t end, int64_t j, i
         swap_rows(step, j, n, u);
     for (int64_t i = 0; i < end - first; i += MR) {
         const int64_t m = hpl_min(MR, end - first - i);
-        for (int64_t row = i; row < i + m && first == 0; row++)
-            prefetch_moves(step, row, j + NR);
+        if (first == 0)
+            prefetch_next_slivers(step, i, m, j);
         solve_block(i, m, triangle + triangle_offset(i), u + first * NR);
     }
     for (int64_t i = first; i < end && step.top; i++)
