@@ -107,12 +107,22 @@ static inline int64_t hpl_padded(int64_t length)
     return ((length + 7) / 8 | 1) * 8;
 }
 
-/* The same, but long rows also keep clear of a multiple of 4 KiB, at which a CPU takes a load from
- * one row to depend on a store to the row before. A greater length never gets a smaller result. */
+/* `lines`, or the next number that is at least `clear` from every multiple of `period`. */
+static inline int64_t hpl_clear_of(int64_t lines, int64_t period, int64_t clear)
+{
+    const int64_t multiple = (lines + clear - 1) / period * period;
+    return multiple > 0 && lines < multiple + clear ? multiple + clear : lines;
+}
+
+/* As hpl_padded(), but long rows also keep clear of two kinds of stride. At a multiple of 4 KiB a
+ * CPU takes a load from one row to depend on a store to the row before. Within half a page of a
+ * multiple of 128 KiB, Zen 2 multiplies 1.5% slower. A greater length never gets a smaller result.
+ */
 static inline int64_t hpl_padded_for_cpu(int64_t length)
 {
-    enum { PAGE_LINES = 64, CLEAR_LINES = 9, LONG_LINES = 224 };
+    enum { PAGE_LINES = 64, LONG_LINES = 224 };
     const int64_t lines = hpl_padded(length) / 8;
-    const int64_t clear = (lines + CLEAR_LINES - 1) / PAGE_LINES * PAGE_LINES + CLEAR_LINES;
-    return (lines > LONG_LINES && lines < clear ? clear : lines) * 8;
+    if (lines <= LONG_LINES)
+        return lines * 8;
+    return hpl_clear_of(hpl_clear_of(lines, PAGE_LINES, 9), 32 * PAGE_LINES, 37) * 8;
 }

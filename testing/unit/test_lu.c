@@ -94,15 +94,17 @@ static void streamed_columns_stay_within_host_memory(void **state)
 static void leading_dimensions_grow_and_keep_clear_of_pages(void **state)
 {
     (void)state;
-    for (int64_t length = 1; length < 20000; length++) {
+    for (int64_t length = 1; length < 40000; length++) {
         const int64_t ld = hpl_padded_for_cpu(length);
         assert_in_range(ld, hpl_max(length, hpl_padded_for_cpu(length - 1)),
                         length + 16 + length / 14);
         assert_int_equal(ld % 16, 8);
-        if (length > 1800)
+        if (length > 1800) {
             assert_in_range(ld % 512, 72, 512 - 72);
+            assert_in_range(ld % 16384, 296, 16384 - 296);
+        }
     }
-    assert_int_equal(hpl_padded_for_cpu(16385), 16456);
+    assert_int_equal(hpl_padded_for_cpu(16385), 16680);
 }
 
 static void a_zero_pivot_is_noticed(void **state)
