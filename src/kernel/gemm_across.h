@@ -7,6 +7,7 @@
 
 enum {
     UNIT_ROWS = MR,
+    TALLEST = 720,
     DEEPEST = 512,  /* the most of k that one pass takes */
     U_EIGHTHS = 3,  /* of the second-level cache, for a tile's U */
     SPACING = 8,    /* steps of k between the prefetches of two rows of C */
@@ -16,7 +17,7 @@ enum {
 static hpl_tile largest(int64_t k)
 {
     const int64_t columns = doubles_in_level_2() / 8 * U_EIGHTHS / equal_part(k, DEEPEST);
-    return (hpl_tile){.m = tallest_tile(k), .n = hpl_clamp(columns, NR, 1024) / NR * NR};
+    return (hpl_tile){.m = packed_rows(k, TALLEST), .n = hpl_clamp(columns, NR, 1024) / NR * NR};
 }
 
 /* Cache lines that will be needed soon, `stride` doubles apart. Each block prefetches a few. */

@@ -9,15 +9,18 @@
 enum {
     UNIT_ROWS = 3 * MR, /* very few rows leave no time to prefetch U */
     DEEPEST = 168,      /* of k in one pass: a sliver of U then takes half of 32 KiB */
-    WIDEST = 32 * NR,
-    L_SIXTEENTHS = 5,    /* of the second-level cache, for a band of L */
-    SPACING = 2,         /* steps of k between the prefetches of two rows of C */
-    PACKED_TOGETHER = 8, /* columns of L: few enough for the hardware to prefetch them */
+    TALLEST = 384,      /* each row takes a TLB entry; with fewer, U is read more often */
+    WIDEST = 768,
+    TILE_PRODUCTS = 48 << 20, /* about 2 ms, for which the panel may have to wait */
+    L_SIXTEENTHS = 5,         /* of the second-level cache, for a band of L */
+    SPACING = 2,              /* steps of k between the prefetches of two rows of C */
+    PACKED_TOGETHER = 8,      /* columns of L: few enough for the hardware to prefetch them */
 };
 
 static hpl_tile largest(int64_t k)
 {
-    return (hpl_tile){.m = tallest_tile(k), .n = WIDEST};
+    const int64_t m = packed_rows(k, TALLEST);
+    return (hpl_tile){.m = m, .n = hpl_clamp(TILE_PRODUCTS / (m * k), NR, WIDEST) / NR * NR};
 }
 
 /* One pass over one band: c -= l u, where l is m x k and packed. */

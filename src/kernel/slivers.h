@@ -31,7 +31,6 @@ enum {
     NR = VECTORS * LANES,
     LINE = 8,  /* doubles in a cache line */
     GROUP = 4, /* steps of k that are unrolled, and lie between two prefetches of the next U */
-    TALLEST = 720,
 };
 
 static const micro_strides PACKED = {1, MR, NR, AHEAD};
@@ -48,10 +47,10 @@ static int64_t equal_part(int64_t length, int64_t longest)
     return hpl_ceil_div(length, hpl_ceil_div(length, longest));
 }
 
-/* The most rows of L that are kept packed from one tile to the next. */
-static int64_t tallest_tile(int64_t k)
+/* The rows of L that the workspace keeps from one tile to the next, up to `most`. */
+static int64_t packed_rows(int64_t k, int64_t most)
 {
-    return hpl_clamp(HPL_KERNEL_WORK / k / MR, 1, TALLEST / MR) * MR;
+    return hpl_clamp(HPL_KERNEL_WORK / k / MR, 1, most / MR) * MR;
 }
 
 /* Packs m x k of l into one sliver, with m <= MR, and pads it with zeros. */
