@@ -19,7 +19,7 @@
 #include <cmocka.h>
 
 enum { LD = 1111, SIZE = LD * LD };
-static double a[SIZE], b[SIZE], c[SIZE], want[SIZE], u[SIZE];
+static alignas(64) double a[SIZE], b[SIZE], c[SIZE], want[SIZE], u[SIZE];
 static alignas(64) double work[HPL_KERNEL_WORK];
 
 static void fill(double *to, int64_t seed)
@@ -86,14 +86,21 @@ static void column(void **state)
     assert_in_range(set->column(LD, 0, c, LD, 1, b), 0, LD - 1);
 }
 
+/* A large destination takes streaming stores, if its rows start on cache lines. */
 static void transpose(void **state)
 {
     const hpl_kernels *set = prepare(state);
-    set->transpose(29, 43, a, LD, c, LD);
-    for (int64_t i = 0; i < 29; i++)
-        for (int64_t j = 0; j < 43; j++)
-            want[j * LD + i] = a[i * LD + j];
-    assert_as_wanted();
+    const struct {
+        int64_t m, n, first, ld;
+    } shapes[] = {{29, 43, 0, LD}, {29, 603, 64, 1112}, {29, 603, 129, 1112}, {29, 603, 192, LD}};
+    for (int shape = 0; shape < HPL_LENGTH(shapes); shape++) {
+        const int64_t first = shapes[shape].first, ld = shapes[shape].ld;
+        set->transpose(shapes[shape].m, shapes[shape].n, a, LD, c + first, ld);
+        for (int64_t i = 0; i < shapes[shape].m; i++)
+            for (int64_t j = 0; j < shapes[shape].n; j++)
+                want[first + j * ld + i] = a[i * LD + j];
+        assert_as_wanted();
+    }
 }
 
 static void subtract_row(int64_t n, double *row, double factor, const double *other)
