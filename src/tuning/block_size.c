@@ -7,7 +7,7 @@
 int64_t hpl_lu_default_nb(int64_t n, bool on_host)
 {
     if (on_host)
-        return n < 3000 ? 96 : n < 12000 ? 144 : 240;
+        return n < 3000 ? 96 : n < 12000 ? 144 : n < 20000 ? 168 : 240;
     return n < 8000 ? 256 : n < 30000 ? 512 : 1024;
 }
 
