@@ -56,17 +56,12 @@ static bool shares_memory(const hpl_job *job)
 static void share_capacities(const hpl_job *job)
 {
     const hpl_job_node *node = job->node;
-    /* The ranks without a GPU share their part of the node's memory by their rates, and so do those
-     * with one. */
-    double kinds[2][2] = {0};
-    double *ranks = &kinds[job->on_host][0], *flops = &kinds[job->on_host][1];
-    *ranks = 1, *flops = job->balancing.own_flops;
-    MPI_Allreduce(MPI_IN_PLACE, kinds, 4, MPI_DOUBLE, MPI_SUM, node->comm);
-    const double part = *ranks / node->count * job->balancing.own_flops / *flops;
+    hpl_capacity own = {.flops = job->balancing.own_flops, .on_host = job->on_host};
+    MPI_Allgather(&own, sizeof own, MPI_BYTE, job->capacities, sizeof own, MPI_BYTE, node->comm);
+    const double part = hpl_part_of_node(job->capacities, node->count, own);
     const double host_bytes = fmin(part * node->node_memory.bytes, node->process_memory.bytes);
-    const hpl_capacity own = {job->balancing.own_flops,
-                              job->on_host ? host_bytes : node->device_bytes, job->on_host,
-                              host_bytes - (shares_memory(job) ? node->device_bytes : 0)};
+    own.bytes = job->on_host ? host_bytes : node->device_bytes;
+    own.host_bytes = host_bytes - (shares_memory(job) ? node->device_bytes : 0);
     MPI_Allgather(&own, sizeof own, MPI_BYTE, job->capacities, sizeof own, MPI_BYTE, job->comm);
     for (int i = job->size - 1; i >= 0 && job->members; i--)
         job->capacities[job->members[i]] = job->capacities[i];

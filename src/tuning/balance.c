@@ -22,6 +22,18 @@ void hpl_capacity_add(hpl_capacity *column, hpl_capacity rank)
     }
 }
 
+double hpl_part_of_node(const hpl_capacity *ranks, int count, hpl_capacity rank)
+{
+    double alike = 0, flops = 0;
+    for (int i = 0; i < count; i++) {
+        if (ranks[i].on_host == rank.on_host) {
+            alike++;
+            flops += ranks[i].flops;
+        }
+    }
+    return alike / count * rank.flops / flops;
+}
+
 /* The largest part of the matrix's columns that fits in that capacity, with the buffers that it
  * needs, less a block for rounding. */
 static double most_share(const hpl_lu_params *params, int p, int q, hpl_capacity column)

@@ -90,6 +90,17 @@ static void streamed_columns_stay_within_host_memory(void **state)
     }
 }
 
+static void ranks_of_a_kind_divide_their_memory_by_rate(void **state)
+{
+    (void)state;
+    const hpl_capacity ranks[] = {
+        {.flops = 30}, {.flops = 1, .on_host = true}, {.flops = 20}, {.flops = 10}};
+    const int eighths[] = {3, 2, 2, 1};
+    for (int i = 0; i < HPL_LENGTH(ranks); i++)
+        assert_float_equal(hpl_part_of_node(ranks, HPL_LENGTH(ranks), ranks[i]), eighths[i] / 8.0,
+                           1e-6);
+}
+
 /* Buffers are sized for their longest rows, and reused for shorter ones. */
 static void leading_dimensions_grow_and_keep_clear_of_pages(void **state)
 {
@@ -155,6 +166,7 @@ int main(void)
         cmocka_unit_test(huge_problems_are_sized_without_overflow),
         cmocka_unit_test(weights_follow_speed_within_memory),
         cmocka_unit_test(streamed_columns_stay_within_host_memory),
+        cmocka_unit_test(ranks_of_a_kind_divide_their_memory_by_rate),
         cmocka_unit_test(leading_dimensions_grow_and_keep_clear_of_pages),
         cmocka_unit_test(a_zero_pivot_is_noticed),
         cmocka_unit_test(a_spoilt_solution_does_not_pass),
