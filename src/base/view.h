@@ -120,9 +120,9 @@ static inline int64_t hpl_clear_of(int64_t lines, int64_t period, int64_t clear)
  */
 static inline int64_t hpl_padded_for_cpu(int64_t length)
 {
-    enum { PAGE_LINES = 64, LONG_LINES = 224 };
+    enum { LINES_4_KIB = 64, LINES_128_KIB = 2048, LONG_LINES = 224 };
     const int64_t lines = hpl_padded(length) / 8;
     if (lines <= LONG_LINES)
         return lines * 8;
-    return hpl_clear_of(hpl_clear_of(lines, PAGE_LINES, 9), 32 * PAGE_LINES, 37) * 8;
+    return hpl_clear_of(hpl_clear_of(lines, LINES_4_KIB, 9), LINES_128_KIB, 37) * 8;
 }

@@ -57,7 +57,7 @@ INLINE void prefetch_moves(hpl_step step, int64_t i, int64_t j)
 {
     const double *run = step.source + j + LINE - 1;
     UNROLL_FULLY
-    for (int64_t at = 0; at < RUN * NR; at += LINE) {
+    for (int64_t at = 0; at < (int64_t)RUN * NR; at += LINE) {
         __builtin_prefetch(run + step.to_u[i].from * step.ld_source + at, 0, 2);
         if (i < step.displaced)
             __builtin_prefetch(run + step.to_c[i].from * step.ld_source + at, 0, 2);
@@ -72,7 +72,7 @@ INLINE void prefetch_next_slivers(hpl_step step, int64_t i, int64_t m, int64_t j
         prefetch_moves(step, row, j + NR);
     const double *next_u = step.u + (j + NR) * step.k + i * NR;
 #pragma GCC unroll 24
-    for (int64_t at = 0; at < MR * NR; at += LINE)
+    for (int64_t at = 0; at < (int64_t)MR * NR; at += LINE)
         __builtin_prefetch(next_u + at, 1, 2);
 }
 

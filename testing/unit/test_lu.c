@@ -97,8 +97,7 @@ static void ranks_of_a_kind_divide_their_memory_by_rate(void **state)
         {.flops = 30}, {.flops = 1, .on_host = true}, {.flops = 20}, {.flops = 10}};
     const int eighths[] = {3, 2, 2, 1};
     for (int i = 0; i < HPL_LENGTH(ranks); i++)
-        assert_float_equal(hpl_part_of_node(ranks, HPL_LENGTH(ranks), ranks[i]), eighths[i] / 8.0,
-                           1e-6);
+        assert_true(hpl_part_of_node(ranks, HPL_LENGTH(ranks), ranks[i]) == eighths[i] / 8.0);
 }
 
 /* Buffers are sized for their longest rows, and reused for shorter ones. */
