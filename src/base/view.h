@@ -121,8 +121,11 @@ static inline int64_t hpl_clear_of(int64_t lines, int64_t period, int64_t clear)
 static inline int64_t hpl_padded_for_cpu(int64_t length)
 {
     enum { LINES_4_KIB = 64, LINES_128_KIB = 2048, LONG_LINES = 224 };
+    /* The margins are odd, so that the result is. The second also keeps clear of 4 KiB. */
+    enum { MARGIN_4_KIB = 9, MARGIN_128_KIB = 37 };
     const int64_t lines = hpl_padded(length) / 8;
     if (lines <= LONG_LINES)
         return lines * 8;
-    return hpl_clear_of(hpl_clear_of(lines, LINES_4_KIB, 9), LINES_128_KIB, 37) * 8;
+    const int64_t clear = hpl_clear_of(lines, LINES_4_KIB, MARGIN_4_KIB);
+    return hpl_clear_of(clear, LINES_128_KIB, MARGIN_128_KIB) * 8;
 }

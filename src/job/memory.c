@@ -51,7 +51,9 @@ static bool shares_memory(const hpl_job *job)
     return !job->on_host && hpl_node_gpu(job->node)->shares_memory;
 }
 
-/* The job of a node learns only of its own ranks. They come in order, so the list is spread out to
+/* The list first holds the rates of this node's ranks, and then the capacities of the job's.
+ *
+ * The job of a node learns only of its own ranks. They come in order, so the list is spread out to
  * their places from its end. */
 static void share_capacities(const hpl_job *job)
 {

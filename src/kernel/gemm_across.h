@@ -90,8 +90,8 @@ static stream next_rows(const double *l, int64_t ld, int64_t k, int64_t n)
 static void multiply(const hpl_step *step, hpl_tile tile, bool again, double *work)
 {
     const int64_t k = step->k;
-    const int64_t depth = equal_part(k, DEEPEST);
     const int64_t height = hpl_round_up(tile.m, MR);
+    const int64_t depth = equal_part(k, hpl_min(DEEPEST, HPL_KERNEL_WORK / height));
     const bool all_of_l_fits = height * k <= HPL_KERNEL_WORK;
     const bool packs = !again || !all_of_l_fits;
 

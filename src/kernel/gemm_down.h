@@ -7,7 +7,7 @@
 #include "kernel/slivers.h"
 
 enum {
-    UNIT_ROWS = 3 * MR, /* very few rows leave no time to prefetch U */
+    UNIT_ROWS = 3 * MR, /* a claim is four or more; fewer leave no time to prefetch U */
     DEEPEST = 168,      /* of k in one pass: a sliver of U then takes half of 32 KiB */
     TALLEST = 384,      /* each row takes a TLB entry; with fewer, U is read more often */
     WIDEST = 768,
@@ -16,6 +16,8 @@ enum {
     SPACING = 2,              /* steps of k between the prefetches of two rows of C */
     PACKED_TOGETHER = 8,      /* columns of L: few enough for the hardware to prefetch them */
 };
+_Static_assert(TALLEST % MR == 0 && TALLEST * DEEPEST <= HPL_KERNEL_WORK,
+               "a band fits in the workspace");
 
 static hpl_tile largest(int64_t k)
 {
@@ -90,7 +92,7 @@ static void multiply(const hpl_step *step, hpl_tile tile, bool again, double *wo
 {
     const int64_t k = step->k, end = tile.j + tile.n;
     const int64_t depth = equal_part(k, DEEPEST);
-    const int64_t cached = hpl_max(doubles_in_level_2() / 16 * L_SIXTEENTHS / depth, MR);
+    const int64_t cached = hpl_clamp(doubles_in_level_2() / 16 * L_SIXTEENTHS / depth, MR, TALLEST);
     const int64_t height = hpl_round_up(equal_part(tile.m, cached), MR);
     const bool all_of_l_fits = hpl_round_up(tile.m, MR) * k <= HPL_KERNEL_WORK;
 

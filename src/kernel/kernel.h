@@ -48,8 +48,8 @@ typedef struct hpl_kernels {
     hpl_tile (*largest)(int64_t k);
     /* Moves the rows, solves for U and stores it, in columns j to j + n - 1. */
     void (*solve)(const hpl_step *step, int64_t j, int64_t n, double *work);
-    /* c -= l21 U in one tile of at most largest(k).m rows, once its columns are solved. `again`
-     * promises that the last call with this `work` had the same step and rows. */
+    /* c -= l21 U in one tile, once its columns are solved. `again` promises that the last call with
+     * this `work` had the same step and rows. */
     void (*multiply)(const hpl_step *step, hpl_tile tile, bool again, double *work);
 
     hpl_gemm_kernel *panel_gemm; /* for tall a and c */

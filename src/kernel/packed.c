@@ -10,8 +10,7 @@
 #include "kernel/transpose.h"
 #include "kernel/trsm.h"
 
-/* Going down C needs a deep sliver of U to fit in the first-level cache, as AVX2's narrow one does.
- */
+/* Going down C is faster with AVX2. It has not been timed with the other sets. */
 #if LANES == 4
 #include "kernel/gemm_down.h"
 #else

@@ -62,7 +62,8 @@ static void transpose_blocks(int64_t m, int64_t n, const double *from, int64_t l
 
 #ifdef __AVX2__
 /* The same with streaming stores, which spare reading the lines of a large panel from memory only
- * to overwrite them. Returns false, having done nothing, for a small or unaligned one. */
+ * to overwrite them. Returns false, having done nothing, if `to` is unaligned or its rows span
+ * less than 4 MiB. */
 static bool stream_blocks(int64_t m, int64_t n, const double *from, int64_t ld_from, double *to,
                           int64_t ld_to)
 {

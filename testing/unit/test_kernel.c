@@ -120,15 +120,22 @@ static void update_by_loops(int64_t m, int64_t n, int64_t k)
             subtract_row(n, want + i * LD, a[p * LD + i], want + p * LD);
 }
 
+static void multiply_rows(const hpl_kernels *set, const hpl_step *step, hpl_tile rows,
+                          int64_t width)
+{
+    for (int64_t j = 0; j < rows.n && rows.m > 0; j += width)
+        set->multiply(step, (hpl_tile){rows.i, rows.m, j, hpl_min(width, rows.n - j)}, j > 0, work);
+}
+
 /* The depths leave every remainder after the steps that prefetch C and the next operands. The
- * last two shapes have several bands of rows and passes of k, and the last has more of L than the
- * workspace holds. */
+ * last two shapes have more of L than the workspace holds. Every second shape is multiplied as for
+ * a large second-level cache. */
 static void update(void **state)
 {
     const hpl_kernels *set = prepare(state);
-    const int64_t shapes[][3] = {{1, 1, 1},       {5, 60, 2},     {7, 25, 7},    {48, 48, 24},
-                                 {37, 203, 29},   {22, 99, 70},   {31, 150, 99}, {64, 150, 144},
-                                 {13, 131, 1030}, {503, 61, 171}, {141, 50, 960}};
+    const int64_t shapes[][3] = {{1, 1, 1},       {5, 60, 2},     {7, 25, 7},     {48, 48, 24},
+                                 {37, 203, 29},   {22, 99, 70},   {31, 150, 99},  {64, 150, 144},
+                                 {13, 131, 1030}, {503, 61, 171}, {920, 37, 168}, {150, 50, 960}};
     static hpl_move to_u[LD];
     for (int64_t i = 0; i < SIZE; i++)
         a[i] /= 16; /* keeps the triangle well conditioned */
@@ -143,8 +150,10 @@ static void update(void **state)
         const int64_t width = 2 * set->unit.n;
         for (int64_t j = 0; j < n; j += width)
             set->solve(&step, j, hpl_min(width, n - j), work);
-        for (int64_t j = 0; j < n; j += width)
-            set->multiply(&step, (hpl_tile){0, m, j, hpl_min(width, n - j)}, j > 0, work);
+        hpl_kernels_fit_cache(shape % 2 ? 0 : 8 << 20);
+        const int64_t top = hpl_min(set->unit.m, m);
+        multiply_rows(set, &step, (hpl_tile){0, top, 0, n}, width);
+        multiply_rows(set, &step, (hpl_tile){top, m - top, 0, n}, width);
         update_by_loops(m, n, k);
         assert_as_wanted();
     }
