@@ -95,6 +95,7 @@ static void multiply(const hpl_step *step, hpl_tile tile, bool again, double *wo
     const int64_t cached = hpl_clamp(doubles_in_level_2() / 16 * L_SIXTEENTHS / depth, MR, TALLEST);
     const int64_t height = hpl_round_up(equal_part(tile.m, cached), MR);
     const bool all_of_l_fits = hpl_round_up(tile.m, MR) * k <= HPL_KERNEL_WORK;
+    const double *tile_u = step->u + tile.j * k;
 
     for (int64_t i = 0; i < tile.m; i += height) {
         const int64_t m = hpl_min(height, tile.m - i);
@@ -103,13 +104,16 @@ static void multiply(const hpl_step *step, hpl_tile tile, bool again, double *wo
             double *l = all_of_l_fits ? work + i * k + hpl_round_up(m, MR) * p : work;
             if (!again || !all_of_l_fits)
                 pack_band(m, deep, step->l21 + p * step->ld_l21 + tile.i + i, step->ld_l21, l);
-            const band rows = {m,          deep,
-                               l,          step->c + (tile.i + i) * step->ld_c,
-                               step->ld_c, prefetch_stride(m, deep)};
+            const band rows = {.m = m,
+                               .k = deep,
+                               .l = l,
+                               .c = step->c + (tile.i + i) * step->ld_c,
+                               .ldc = step->ld_c,
+                               .prefetch_stride = prefetch_stride(m, deep)};
             /* The first sliver of the next pass, or of the next band, or of the next tile. */
-            const double *after = p + deep < k     ? step->u + tile.j * k + (p + deep) * NR
-                                  : i + m < tile.m ? step->u + tile.j * k
-                                                   : step->u + end * k;
+            const double *after = p + deep < k     ? tile_u + (p + deep) * NR
+                                  : i + m < tile.m ? tile_u
+                                                   : tile_u + tile.n * k;
             for (int64_t j = tile.j; j < end; j += NR) {
                 const double *u = step->u + j * k + p * NR;
                 block_column(&rows, j, hpl_min(NR, end - j), u, j + NR < end ? u + k * NR : after);

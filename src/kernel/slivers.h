@@ -30,7 +30,7 @@ enum { MR = 6, VECTORS = 4, AHEAD = 8, USUAL_CACHE = 1 << 20 };
 enum {
     NR = VECTORS * LANES,
     LINE = 8,  /* doubles in a cache line */
-    GROUP = 4, /* steps of k that are unrolled, and lie between two prefetches of the next U */
+    GROUP = 4, /* steps of k that are unrolled, and lie between two prefetches of an operand */
 };
 
 static const micro_strides PACKED = {1, MR, NR, AHEAD};

@@ -81,7 +81,7 @@ INLINE void solve_block(int64_t i, int64_t m, const double *l, double *u)
 {
     micro_block x;
     micro_clear(MR, VECTORS, x);
-    for (int64_t p = 0; p < i; p += MR)
+    for (int64_t p = 0; p < i; p += MR) /* a constant count leaves the unrolled loop no remainder */
         micro_add(MR, VECTORS, MR, l + p * MR, u + p * NR, (micro_strides){1, MR, NR, 0}, x);
     UNROLL_FULLY
     for (int64_t row = 0; row < MR; row++) {
