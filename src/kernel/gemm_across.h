@@ -32,32 +32,33 @@ static __attribute__((noinline)) void whole_blocks(int64_t count, int64_t k, con
                                                    const double *u, int64_t stride, double *c,
                                                    int64_t ldc, stream *next)
 {
-    const int64_t rows = hpl_min(MR, (k - 1) / SPACING), rest = k - 1 - rows * SPACING;
+    const int64_t rows = hpl_min(MR, k / SPACING), rest = k - rows * SPACING;
     const int64_t most_lines = hpl_min(next->lines_per_block, rest / GROUP);
     const double *next_l = l + k * MR;
     stream ahead = *next;
     for (int64_t block = 0; block < count; block++, u += stride, c += NR) {
         const int64_t lines = hpl_min(most_lines, ahead.lines);
-        micro_block sum;
-        cursor at = first_step(l, u, sum);
-        add_steps(rest % GROUP, &at, sum);
+        cursor at = {l, u};
+        micro_block x;
+        micro_clear(MR, VECTORS, x);
+        take_steps(rest % GROUP, &at, x);
 #pragma GCC unroll 1
         for (int64_t i = 0; i < rows; i++) {
             micro_prefetch(VECTORS, c + i * ldc);
             for (int line = 0; line < NEXT_LINES; line++, next_l += LINE)
                 __builtin_prefetch(next_l, 0, 2);
-            add_steps(SPACING, &at, sum);
+            take_steps(SPACING, &at, x);
         }
 #pragma GCC unroll 1
         while (at.l < l + (k - lines * GROUP) * MR)
-            add_steps(GROUP, &at, sum);
+            take_steps(GROUP, &at, x);
 #pragma GCC unroll 1
         for (int64_t line = 0; line < lines; line++, ahead.at += ahead.stride) {
             __builtin_prefetch(ahead.at, 0, 2);
-            add_steps(GROUP, &at, sum);
+            take_steps(GROUP, &at, x);
         }
         ahead.lines -= lines;
-        micro_subtract(MR, VECTORS, sum, c, ldc);
+        micro_add(MR, VECTORS, x, c, ldc);
     }
     *next = ahead;
 }

@@ -13,7 +13,6 @@ enum {
     WIDEST = 768,
     TILE_PRODUCTS = 48 << 20, /* about 2 ms, for which the panel may have to wait */
     L_SIXTEENTHS = 5,         /* of the second-level cache, for a band of L */
-    SPACING = 2,              /* steps of k between the prefetches of two rows of C */
     PACKED_TOGETHER = 8,      /* columns of L: few enough for the hardware to prefetch them */
 };
 _Static_assert(TALLEST % MR == 0 && TALLEST * DEEPEST <= HPL_KERNEL_WORK,
@@ -44,30 +43,41 @@ static void pack_band(int64_t m, int64_t k, const double *l, int64_t ld, double 
     pack_sliver(m - whole, k, l + whole, ld, packed + whole * k);
 }
 
-/* The band's whole blocks with one sliver of U. Each prefetches the next block of C, a row at a
- * time, since a burst of misses would hold up the loads of L. */
+/* Takes steps up to `end` in L, and prefetches the next sliver of U meanwhile. */
+INLINE void take_steps_to(const double *end, cursor *at, micro_block x, const double **next_u,
+                          int64_t stride)
+{
+#pragma GCC unroll 1
+    for (; at->l < end; *next_u += stride) {
+        __builtin_prefetch(*next_u, 0, 2);
+        take_steps(GROUP, at, x);
+    }
+}
+
+/* The band's whole blocks with one sliver of U. A block starts from C, so that nothing but stores
+ * follows its last step. It prefetches the next block of C a row at a time, since a burst of misses
+ * would hold up the loads of L. That is quickest from a quarter of the way through. */
 static __attribute__((noinline)) void whole_blocks(const band *rows, const double *u, double *c,
                                                    const double *next_u)
 {
     const int64_t k = rows->k, ldc = rows->ldc, stride = rows->prefetch_stride;
-    const int64_t spaced = hpl_min(MR, (k - 1) / SPACING), rest = k - 1 - spaced * SPACING;
+    const int64_t groups = k / GROUP, with_c = hpl_min(MR, groups),
+                  before_c = (groups - with_c) / 4;
     const double *l = rows->l, *next_top = c + NR;
     for (int64_t left = rows->m / MR; left > 0; left--, l += k * MR, c += MR * ldc) {
         const double *next_c = left > 1 ? c + MR * ldc : next_top;
-        micro_block sum;
-        cursor at = first_step(l, u, sum);
+        cursor at = {l, u};
+        micro_block x;
+        micro_load(MR, VECTORS, x, c, ldc);
+        take_steps_to(l + before_c * GROUP * MR, &at, x, &next_u, stride);
 #pragma GCC unroll 1
-        for (int64_t i = 0; i < spaced; i++) {
+        for (int64_t i = 0; i < with_c; i++) {
             micro_prefetch(VECTORS, next_c + i * ldc);
-            add_steps(SPACING, &at, sum);
+            take_steps(GROUP, &at, x);
         }
-        add_steps(rest % GROUP, &at, sum);
-#pragma GCC unroll 1
-        for (; at.l < l + k * MR; next_u += stride) {
-            __builtin_prefetch(next_u, 0, 2);
-            add_steps(GROUP, &at, sum);
-        }
-        micro_subtract(MR, VECTORS, sum, c, ldc);
+        take_steps(k % GROUP, &at, x);
+        take_steps_to(l + k * MR, &at, x, &next_u, stride);
+        micro_store(MR, VECTORS, x, c, ldc);
     }
 }
 
@@ -84,7 +94,7 @@ static void block_column(const band *rows, int64_t j, int64_t n, const double *u
 
 static int64_t prefetch_stride(int64_t m, int64_t k)
 {
-    const int64_t prefetches = m / MR * ((k - 1 - MR * SPACING) / GROUP);
+    const int64_t prefetches = m / MR * (k / GROUP - MR);
     return hpl_min(hpl_ceil_div(k * NR, hpl_max(prefetches, 1)), LINE);
 }
 

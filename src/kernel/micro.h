@@ -4,8 +4,6 @@
 
 #include "kernel/simd.h"
 
-#include <stdbool.h>
-
 enum { MICRO_MAX_ROWS = 8, MICRO_MAX_VECTORS = 4 };
 
 /* Where a block's operands are: a(i, p) = a[i * a_row + p * a_depth], and row p of b starts at
@@ -16,30 +14,30 @@ typedef struct {
 
 typedef vec micro_block[MICRO_MAX_ROWS][MICRO_MAX_VECTORS];
 
-/* A block has `rows` rows of `vectors` vectors. Those two are constants at each call, so that the
- * sums stay in registers. */
-INLINE void micro_clear(int64_t rows, int64_t vectors, micro_block sum)
+/* A block has `rows` rows of `vectors` vectors. Those two are constants at each call, so that it
+ * stays in registers. */
+INLINE void micro_clear(int64_t rows, int64_t vectors, micro_block x)
 {
     UNROLL_FULLY
     for (int64_t i = 0; i < rows; i++) {
         UNROLL_FULLY
         for (int64_t v = 0; v < vectors; v++)
-            sum[i][v] = (vec){0};
+            x[i][v] = (vec){0};
     }
 }
 
 #if LANES == 4 && defined(__FMA__)
-#define AVX2_SUMS(i) "+x"(sum[i][0]), "+x"(sum[i][1]), "+x"(sum[i][2])
-#define AVX2_ROW(a, sum0, sum1, sum2)                                                              \
+#define AVX2_BLOCK_ROW(i) "+x"(x[i][0]), "+x"(x[i][1]), "+x"(x[i][2])
+#define AVX2_ROW(a, x0, x1, x2)                                                                    \
     "vbroadcastsd " a ", %%ymm15;"                                                                 \
-    "vfmadd231pd %%ymm12, %%ymm15, " sum0 ";"                                                      \
-    "vfmadd231pd %%ymm13, %%ymm15, " sum1 ";"                                                      \
-    "vfmadd231pd %%ymm14, %%ymm15, " sum2 ";"
+    "vfnmadd231pd %%ymm12, %%ymm15, " x0 ";"                                                       \
+    "vfnmadd231pd %%ymm13, %%ymm15, " x1 ";"                                                       \
+    "vfnmadd231pd %%ymm14, %%ymm15, " x2 ";"
 
 /* One step of a block of 4 x 3 vectors, where a is contiguous. It needs all 16 registers, and a
  * compiler that is left to assign them copies and reloads some. A statement has too few operands
  * for each element of a, so %H names the second of a pair. */
-INLINE void micro_step_avx2(const double *a, const double *b, micro_block sum)
+INLINE void micro_step_avx2(const double *a, const double *b, micro_block x)
 {
     const vec_unaligned *row = (const vec_unaligned *)b;
     const double(*pairs)[2] = (const double(*)[2])a;
@@ -49,7 +47,7 @@ INLINE void micro_step_avx2(const double *a, const double *b, micro_block sum)
                      AVX2_ROW("%H[a01]", "%3", "%4", "%5")
                      AVX2_ROW("%[a23]", "%6", "%7", "%8")
                      AVX2_ROW("%H[a23]", "%9", "%10", "%11")
-                     : AVX2_SUMS(0), AVX2_SUMS(1), AVX2_SUMS(2), AVX2_SUMS(3)
+                     : AVX2_BLOCK_ROW(0), AVX2_BLOCK_ROW(1), AVX2_BLOCK_ROW(2), AVX2_BLOCK_ROW(3)
                      : [b0] "m"(row[0]), [b1] "m"(row[1]), [b2] "m"(row[2]),
                        [a01] "o"(pairs[0]), [a23] "o"(pairs[1])
                      : "xmm12", "xmm13", "xmm14", "xmm15");
@@ -57,14 +55,13 @@ INLINE void micro_step_avx2(const double *a, const double *b, micro_block sum)
 }
 #endif
 
-/* sum += a b, for k = 1. The `first` step sets the sums, which is quicker than clearing them. */
-INLINE void micro_step(int64_t rows, int64_t vectors, bool first, const double *a, const double *b,
-                       micro_strides strides, micro_block sum)
+/* x -= a b, for k = 1. */
+INLINE void micro_step(int64_t rows, int64_t vectors, const double *a, const double *b,
+                       micro_strides strides, micro_block x)
 {
 #if LANES == 4 && defined(__FMA__)
-    if (!first && rows == 4 && vectors == 3 && __builtin_constant_p(strides.a_row) &&
-        strides.a_row == 1) {
-        micro_step_avx2(a, b, sum);
+    if (rows == 4 && vectors == 3 && __builtin_constant_p(strides.a_row) && strides.a_row == 1) {
+        micro_step_avx2(a, b, x);
         return;
     }
 #endif
@@ -81,7 +78,7 @@ INLINE void micro_step(int64_t rows, int64_t vectors, bool first, const double *
         const double factor = a[i * strides.a_row];
         UNROLL_FULLY
         for (int64_t v = 0; v < vectors; v++)
-            sum[i][v] = first ? factor * row[v] : sum[i][v] + factor * row[v];
+            x[i][v] -= factor * row[v];
     }
     if (strides.ahead) {
         __builtin_prefetch(a + strides.ahead * strides.a_depth);
@@ -89,13 +86,13 @@ INLINE void micro_step(int64_t rows, int64_t vectors, bool first, const double *
     }
 }
 
-/* sum += a b */
-INLINE void micro_add(int64_t rows, int64_t vectors, int64_t k, const double *a, const double *b,
-                      micro_strides strides, micro_block sum)
+/* x -= a b */
+INLINE void micro_steps(int64_t rows, int64_t vectors, int64_t k, const double *a, const double *b,
+                        micro_strides strides, micro_block x)
 {
 #pragma GCC unroll 4
     for (int64_t p = 0; p < k; p++, a += strides.a_depth, b += strides.b_depth)
-        micro_step(rows, vectors, false, a, b, strides, sum);
+        micro_step(rows, vectors, a, b, strides, x);
 }
 
 /* One row of a block, which need not start on a cache line. */
@@ -107,27 +104,54 @@ INLINE void micro_prefetch(int64_t vectors, const double *c)
     __builtin_prefetch(c + vectors * LANES - 1);
 }
 
-/* c -= sum, where the rows of c are contiguous. */
-INLINE void micro_subtract(int64_t rows, int64_t vectors, micro_block sum, double *c, int64_t ldc)
+/* Or gcc keeps the address of each of a block's vectors on the stack. */
+#define KEEP_IN_REGISTER(pointer) __asm__("" : "+r"(pointer))
+
+/* x = c. Here and below, the rows of c are contiguous. */
+INLINE void micro_load(int64_t rows, int64_t vectors, micro_block x, const double *c, int64_t ldc)
 {
     UNROLL_FULLY
     for (int64_t i = 0; i < rows; i++, c += ldc) {
-        __asm__("" : "+r"(c)); /* or gcc keeps every vector's address on the stack */
+        KEEP_IN_REGISTER(c);
         UNROLL_FULLY
         for (int64_t v = 0; v < vectors; v++)
-            vec_store(c + v * LANES, vec_load(c + v * LANES) - sum[i][v]);
+            x[i][v] = vec_load(c + v * LANES);
     }
 }
 
-/* c -= a b, with k > 0. */
+/* c = x */
+INLINE void micro_store(int64_t rows, int64_t vectors, micro_block x, double *c, int64_t ldc)
+{
+    UNROLL_FULLY
+    for (int64_t i = 0; i < rows; i++, c += ldc) {
+        KEEP_IN_REGISTER(c);
+        UNROLL_FULLY
+        for (int64_t v = 0; v < vectors; v++)
+            vec_store(c + v * LANES, x[i][v]);
+    }
+}
+
+/* c += x */
+INLINE void micro_add(int64_t rows, int64_t vectors, micro_block x, double *c, int64_t ldc)
+{
+    UNROLL_FULLY
+    for (int64_t i = 0; i < rows; i++, c += ldc) {
+        KEEP_IN_REGISTER(c);
+        UNROLL_FULLY
+        for (int64_t v = 0; v < vectors; v++)
+            vec_store(c + v * LANES, vec_load(c + v * LANES) + x[i][v]);
+    }
+}
+
+/* c -= a b. It reads c last, to give its prefetch time. */
 INLINE void micro(int64_t rows, int64_t vectors, int64_t k, const double *a, const double *b,
                   micro_strides strides, double *c, int64_t ldc)
 {
-    micro_block sum;
+    micro_block x;
     UNROLL_FULLY
     for (int64_t i = 0; i < rows; i++)
         micro_prefetch(vectors, c + i * ldc);
-    micro_step(rows, vectors, true, a, b, strides, sum);
-    micro_add(rows, vectors, k - 1, a + strides.a_depth, b + strides.b_depth, strides, sum);
-    micro_subtract(rows, vectors, sum, c, ldc);
+    micro_clear(rows, vectors, x);
+    micro_steps(rows, vectors, k, a, b, strides, x);
+    micro_add(rows, vectors, x, c, ldc);
 }

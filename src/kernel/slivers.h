@@ -67,20 +67,14 @@ INLINE void pack_sliver(int64_t m, int64_t k, const double *l, int64_t ld, doubl
             packed[p * MR + i] = i < m ? l[p * ld + i] : 0;
 }
 
-/* How far a block's product has come in its two slivers. */
+/* How far a block has come in its two slivers. */
 typedef struct {
     const double *l, *u;
 } cursor;
 
-INLINE cursor first_step(const double *l, const double *u, micro_block sum)
+INLINE void take_steps(int64_t steps, cursor *at, micro_block x)
 {
-    micro_step(MR, VECTORS, true, l, u, PACKED, sum);
-    return (cursor){l + MR, u + NR};
-}
-
-INLINE void add_steps(int64_t steps, cursor *at, micro_block sum)
-{
-    micro_add(MR, VECTORS, steps, at->l, at->u, PACKED, sum);
+    micro_steps(MR, VECTORS, steps, at->l, at->u, PACKED, x);
     at->l += steps * MR;
     at->u += steps * NR;
 }

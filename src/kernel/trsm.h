@@ -81,8 +81,9 @@ INLINE void solve_block(int64_t i, int64_t m, const double *l, double *u)
 {
     micro_block x;
     micro_clear(MR, VECTORS, x);
+
     for (int64_t p = 0; p < i; p += MR) /* a constant count leaves the unrolled loop no remainder */
-        micro_add(MR, VECTORS, MR, l + p * MR, u + p * NR, (micro_strides){1, MR, NR, 0}, x);
+        micro_steps(MR, VECTORS, MR, l + p * MR, u + p * NR, (micro_strides){1, MR, NR, 0}, x);
     UNROLL_FULLY
     for (int64_t row = 0; row < MR; row++) {
         if (row >= m)
@@ -90,7 +91,7 @@ INLINE void solve_block(int64_t i, int64_t m, const double *l, double *u)
         UNROLL_FULLY
         for (int64_t v = 0; v < VECTORS; v++) {
             double *at = u + (i + row) * NR + v * LANES;
-            x[row][v] = vec_load(at) - x[row][v];
+            x[row][v] += vec_load(at);
             UNROLL_FULLY
             for (int64_t p = 0; p < MR; p++)
                 if (p < row)
