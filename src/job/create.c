@@ -152,6 +152,7 @@ static int start_engine(hpl_job *job, const hpl_job_options *options)
     const hpl_caches caches = hpl_topology_caches(&job->node->topology, &binding->cpus);
     const int domains = find_domains(job->node, options);
     engine->cache_bytes = caches.all_levels;
+    engine->reach_bytes = caches.in_reach;
     hpl_kernels_fit_cache(caches.level_2);
     bind_memory(job->node, options);
     int status = hpl_team_create(&engine->team,

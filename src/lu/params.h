@@ -62,6 +62,7 @@ typedef struct {
     const hpl_kernels *kernels;
     hpl_device *cpu;    /* the CPU back end beside a GPU; otherwise the same as `device` */
     double cache_bytes; /* each thread's share of all levels; 0 if unknown */
+    double reach_bytes; /* the caches that one thread alone could fill */
 } hpl_engine;
 
 /* Whoever wants to follow a solve. Any member may be NULL. */

@@ -122,6 +122,12 @@ hpl_cpus hpl_topology_numa(const hpl_topology *topology, const hpl_cpus *set)
     return parts_of(topology, set, HPL_NUMA);
 }
 
+static double size_of_cache(const hpl_topology *topology, hwloc_obj_t pu, hwloc_obj_type_t type)
+{
+    hwloc_obj_t cache = hwloc_get_ancestor_obj_by_type(topology->hwloc, type, pu);
+    return cache ? (double)cache->attr->cache.size : 0;
+}
+
 static double share_of_cache(const hpl_topology *topology, hwloc_obj_t pu, hwloc_obj_type_t type)
 {
     hwloc_obj_t cache = hwloc_get_ancestor_obj_by_type(topology->hwloc, type, pu);
@@ -139,7 +145,12 @@ hpl_caches hpl_topology_caches(const hpl_topology *topology, const hpl_cpus *set
             continue;
         hwloc_obj_t pu = hwloc_get_pu_obj_by_os_index(topology->hwloc, (unsigned)cpu);
         const double level_2 = share_of_cache(topology, pu, HWLOC_OBJ_L2CACHE);
-        return (hpl_caches){level_2, level_2 + share_of_cache(topology, pu, HWLOC_OBJ_L3CACHE)};
+        return (hpl_caches){
+            .level_2 = level_2,
+            .all_levels = level_2 + share_of_cache(topology, pu, HWLOC_OBJ_L3CACHE),
+            .in_reach = size_of_cache(topology, pu, HWLOC_OBJ_L2CACHE) +
+                        size_of_cache(topology, pu, HWLOC_OBJ_L3CACHE),
+        };
     }
     return (hpl_caches){0};
 }

@@ -34,9 +34,10 @@ hpl_cpus hpl_topology_around(const hpl_topology *topology, const hpl_cpus *set, 
 /* The NUMA nodes that are the ordinary local memory of `set`. */
 hpl_cpus hpl_topology_numa(const hpl_topology *topology, const hpl_cpus *set);
 
-/* A core's share of the caches, in bytes; 0 where unknown. */
+/* In bytes; 0 where unknown. */
 typedef struct {
-    double level_2, all_levels;
+    double level_2, all_levels; /* a core's share */
+    double in_reach;            /* the same caches whole, which a core alone could fill */
 } hpl_caches;
 
 /* Of the first core of `set`. */

@@ -24,9 +24,11 @@ static double enough_to_hide(hpl_panel_setting s)
     return time > 0 ? ceil(panel / time) : s.threads;
 }
 
+/* Threads that share one large cache bring the panel little more of it, and do bring barriers. */
 static double enough_to_cache(hpl_panel_setting s)
 {
-    return s.cache_bytes > 0 ? ceil(sizeof(double) * s.rows * s.width / s.cache_bytes) : 1;
+    const bool threads_add_cache = s.threads * s.cache_bytes > 1.5 * s.reach_bytes;
+    return threads_add_cache ? ceil(sizeof(double) * s.rows * s.width / s.cache_bytes) : 1;
 }
 
 int hpl_tune_panel_threads(hpl_panel_setting s)

@@ -7,6 +7,7 @@
 typedef struct {
     int threads;        /* the rank's */
     double cache_bytes; /* each thread's share of all levels; 0 if unknown */
+    double reach_bytes; /* the caches that one thread alone could fill */
     bool on_host;       /* the same threads do the update */
     int p, q, depth;
     double rows, cols; /* of this rank's trailing matrix */

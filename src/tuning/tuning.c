@@ -44,6 +44,7 @@ static int panel_threads(const problem *p, int64_t first)
     return hpl_tune_panel_threads((hpl_panel_setting){
         .threads = hpl_team_size(p->engine.team),
         .cache_bytes = p->engine.cache_bytes,
+        .reach_bytes = p->engine.reach_bytes,
         .on_host = on_host,
         .p = p->place.p,
         .q = p->place.q,

@@ -30,10 +30,22 @@ static void panel_threads_keep_their_rows_in_cache(void **state)
     (void)state;
     hpl_panel_setting s = large;
     assert_int_equal(hpl_tune_panel_threads(s), 1);
-    s.cache_bytes = 5e6;
+    s.cache_bytes = 5e6, s.reach_bytes = 33e6;
     assert_int_equal(hpl_tune_panel_threads(s), 39);
     s.cache_bytes = 1e6;
     assert_int_equal(hpl_tune_panel_threads(s), 64);
+}
+
+/* Eight cores have 1 MB each, and share 32 MB. */
+static void panel_threads_are_not_added_for_a_cache_that_they_share(void **state)
+{
+    (void)state;
+    hpl_panel_setting s = large;
+    s.cache_bytes = 5e6, s.reach_bytes = 33e6;
+    s.threads = 8;
+    assert_int_equal(hpl_tune_panel_threads(s), 1);
+    s.threads = 16;
+    assert_int_equal(hpl_tune_panel_threads(s), 16);
 }
 
 static void panel_threads_make_up_for_the_broadcast_and_the_pivots(void **state)
@@ -145,6 +157,7 @@ static void threads_know_their_domain_and_their_caches(void **state)
     const hpl_caches caches = hpl_topology_caches(&node, &node.allowed);
     assert_int_equal(caches.level_2, 1 << 20);
     assert_int_equal(caches.all_levels, 5 << 20);
+    assert_int_equal(caches.in_reach, 33 << 20);
     hpl_topology_destroy(&node);
 }
 
@@ -171,6 +184,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(panel_threads_keep_their_rows_in_cache),
+        cmocka_unit_test(panel_threads_are_not_added_for_a_cache_that_they_share),
         cmocka_unit_test(panel_threads_make_up_for_the_broadcast_and_the_pivots),
         cmocka_unit_test(rows_go_once_and_to_their_own_domain_first),
         cmocka_unit_test(even_stripes_keep_rows_with_their_threads),
