@@ -19,7 +19,8 @@ enum {
     PANEL_PACKED_DEPTH = 128,
 };
 
-/* c -= a b in `bands` bands of rows, which lie `band_stride` apart in a. */
+/* c -= a b in `bands` bands of rows, which lie `band_stride` apart in a. A block of one column has
+ * too few sums to hide an FMA's latency, so it takes only what is left. */
 INLINE void panel_bands(int64_t vectors, int64_t bands, int64_t n, int64_t k, const double *a,
                         int64_t band_stride, micro_strides strides, const double *b, double *c,
                         int64_t ldc)
@@ -31,6 +32,10 @@ INLINE void panel_bands(int64_t vectors, int64_t bands, int64_t n, int64_t k, co
         for (int64_t i = 0; i < bands; i++)
             micro(PANEL_COLS, vectors, k, b + j * ldb, a + i * band_stride, strides,
                   c + j * ldc + i * rows, ldc);
+    for (; PANEL_COLS > 4 && j + 4 <= n; j += 4)
+        for (int64_t i = 0; i < bands; i++)
+            micro(4, vectors, k, b + j * ldb, a + i * band_stride, strides, c + j * ldc + i * rows,
+                  ldc);
     for (; j < n; j++)
         for (int64_t i = 0; i < bands; i++)
             micro(1, vectors, k, b + j * ldb, a + i * band_stride, strides, c + j * ldc + i * rows,

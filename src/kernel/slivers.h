@@ -79,14 +79,20 @@ INLINE void take_steps(int64_t steps, cursor *at, micro_block x)
     at->u += steps * NR;
 }
 
-/* c -= l u for one sliver of each, where c is m x n and may be less than a block. */
+/* c -= l u for one sliver of each, where c is m x n and may be less than a block. It
+ * multiplies only the vectors that hold those n columns. */
 static void any_block(int64_t m, int64_t n, int64_t k, const double *l, const double *u, double *c,
                       int64_t ldc)
 {
     double negated[MR * NR] = {0};
     for (int64_t i = 0; i < m; i++)
         micro_prefetch(VECTORS, c + i * ldc);
-    micro(MR, VECTORS, k, l, u, PACKED, negated, NR);
+    if (n <= LANES)
+        micro(MR, 1, k, l, u, PACKED, negated, NR);
+    else if (n <= 2 * LANES)
+        micro(MR, 2, k, l, u, PACKED, negated, NR);
+    else
+        micro(MR, VECTORS, k, l, u, PACKED, negated, NR);
     for (int64_t i = 0; i < m; i++)
         for (int64_t j = 0; j < n; j++)
             c[i * ldc + j] += negated[i * NR + j];

@@ -127,13 +127,15 @@ static void multiply_rows(const hpl_kernels *set, const hpl_step *step, hpl_tile
         set->multiply(step, (hpl_tile){rows.i, rows.m, j, hpl_min(width, rows.n - j)}, j > 0, work);
 }
 
-/* The depths leave every remainder after the steps that prefetch C and the next operands. The
- * last two shapes have more of L than the workspace holds. Every second shape is multiplied as for
- * a large second-level cache. */
+/* The depths leave every remainder after the steps that prefetch C and the next operands. Widths of
+ * 32 to 41 end a sliver of U on a vector's last lane, and just after it. The last two shapes have
+ * more of L than the workspace holds. Every second shape is multiplied as for a large second-level
+ * cache. */
 static void update(void **state)
 {
     const hpl_kernels *set = prepare(state);
-    const int64_t shapes[][3] = {{1, 1, 1},       {5, 60, 2},     {7, 25, 7},     {48, 48, 24},
+    const int64_t shapes[][3] = {{1, 1, 1},       {9, 32, 3},     {9, 33, 3},     {9, 40, 3},
+                                 {9, 41, 3},      {5, 60, 2},     {7, 25, 7},     {48, 48, 24},
                                  {37, 203, 29},   {22, 99, 70},   {31, 150, 99},  {64, 150, 144},
                                  {13, 131, 1030}, {503, 61, 171}, {920, 37, 168}, {150, 50, 960}};
     static hpl_move to_u[LD];
