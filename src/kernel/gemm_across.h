@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* A packed set's `multiply` that goes across C. A sliver of L is packed just before its first use,
- * and meets all of the tile's U, which streams from the second-level cache. */
+/* A packed set's `multiply` that goes across C. A sliver of L is packed during its first use, and
+ * meets all of the tile's U, which streams from the second-level cache. */
 #pragma once
 
 #include "kernel/slivers.h"
@@ -20,10 +20,10 @@ static hpl_tile largest(int64_t k)
     return (hpl_tile){.m = packed_rows(k, TALLEST), .n = hpl_clamp(columns, NR, 1024) / NR * NR};
 }
 
-/* Cache lines that will be needed soon, `stride` doubles apart. Each block prefetches a few. */
+/* Cache lines that will be needed soon. Each block prefetches a few. */
 typedef struct {
     const double *at;
-    int64_t stride, lines, lines_per_block;
+    int64_t lines, lines_per_block;
 } stream;
 
 /* c -= l u for one sliver of L and `count` of U, which lie `stride` apart. A burst of misses would
@@ -53,7 +53,7 @@ static __attribute__((noinline)) void whole_blocks(int64_t count, int64_t k, con
         while (at.l < l + (k - lines * GROUP) * MR)
             take_steps(GROUP, &at, x);
 #pragma GCC unroll 1
-        for (int64_t line = 0; line < lines; line++, ahead.at += ahead.stride) {
+        for (int64_t line = 0; line < lines; line++, ahead.at += LINE) {
             __builtin_prefetch(ahead.at, 0, 2);
             take_steps(GROUP, &at, x);
         }
@@ -73,19 +73,31 @@ static void block_row(int64_t m, int64_t n, int64_t k, const double *l, const do
         any_block(m, hpl_min(NR, n - j), k, l, u + j / NR * stride, c + j, ldc);
 }
 
+/* c -= l u for one whole block, where l is stored by columns. Its FMAs hide the packing of l, and
+ * the prefetching of the MR rows below. */
+static __attribute__((noinline)) void packing_block(int64_t k, const double *l, int64_t ld,
+                                                    double *packed, const double *u, double *c,
+                                                    int64_t ldc)
+{
+    micro_block x;
+    micro_clear(MR, VECTORS, x);
+#pragma GCC unroll 1
+    for (int64_t p = 0; p < k; p++, l += ld, packed += MR, u += NR) {
+        if (p % SPACING == 0 && p / SPACING < MR)
+            micro_prefetch(VECTORS, c + p / SPACING * ldc);
+        __builtin_prefetch(l + MR + MR - 1, 0, 2);
+        vec_copy(packed, l, MR);
+        micro_step(MR, VECTORS, l, u, (micro_strides){1, ld, NR, AHEAD}, x);
+    }
+    micro_add(MR, VECTORS, x, c, ldc);
+}
+
 /* The U of the tile to the right, spread over this tile's blocks. */
 static stream next_tile(const hpl_step *step, hpl_tile tile)
 {
     const int64_t lines = tile.n * step->k / LINE;
     const int64_t blocks = hpl_ceil_div(tile.m, MR) * hpl_ceil_div(tile.n, NR);
-    return (stream){step->u + (tile.j + tile.n) * step->k, LINE, lines,
-                    hpl_ceil_div(lines, blocks)};
-}
-
-/* The MR rows of L21 below those at l, spread over their blocks in a tile n wide. */
-static stream next_rows(const double *l, int64_t ld, int64_t k, int64_t n)
-{
-    return (stream){l + MR + MR - 1, ld, k, hpl_ceil_div(k, hpl_ceil_div(n, NR))};
+    return (stream){step->u + (tile.j + tile.n) * step->k, lines, hpl_ceil_div(lines, blocks)};
 }
 
 static void multiply(const hpl_step *step, hpl_tile tile, bool again, double *work)
@@ -100,15 +112,17 @@ static void multiply(const hpl_step *step, hpl_tile tile, bool again, double *wo
         const int64_t deep = hpl_min(depth, k - p);
         const double *l21 = step->l21 + p * step->ld_l21 + tile.i;
         double *l = all_of_l_fits ? work + height * p : work;
-        stream next = packs || deep < k ? (stream){0} : next_tile(step, tile);
+        const double *u = step->u + tile.j * k + p * NR;
+        stream next = deep < k ? (stream){0} : next_tile(step, tile);
         for (int64_t i = 0; i < tile.m; i += MR, l += MR * deep) {
             const int64_t m = hpl_min(MR, tile.m - i);
-            if (packs) {
+            double *c = step->c + (tile.i + i) * step->ld_c + tile.j;
+            const int64_t done = packs && m == MR && tile.n >= NR ? NR : 0;
+            if (done > 0)
+                packing_block(deep, l21 + i, step->ld_l21, l, u, c, step->ld_c);
+            else if (packs)
                 pack_sliver(m, deep, l21 + i, step->ld_l21, l);
-                next = next_rows(l21 + i, step->ld_l21, deep, tile.n);
-            }
-            block_row(m, tile.n, deep, l, step->u + tile.j * k + p * NR, k * NR,
-                      step->c + (tile.i + i) * step->ld_c + tile.j, step->ld_c, &next);
+            block_row(m, tile.n - done, deep, l, u + done * k, k * NR, c + done, step->ld_c, &next);
         }
     }
 }
