@@ -12,7 +12,9 @@ enum { TRIANGLE = 480 }; /* the most rows of L11 that are packed at once */
 _Static_assert(TRIANGLE % MR == 0 && (TRIANGLE + MR) * TRIANGLE / 2 <= HPL_KERNEL_WORK,
                "a packed triangle fits in the workspace");
 
-enum { RUN = 48 / NR }; /* slivers: six cache lines of a row */
+/* RUN slivers of a row are prefetched at once, and so is the place of the next sliver of U. With
+ * AVX-512 a sliver has three cache lines of a row, and prefetching more than those is slower. */
+enum { RUN = LANES == 8 ? 1 : 48 / NR, PREFETCHES_U = LANES != 8 };
 _Static_assert(MR % RUN == 0, "every row has its turn to be prefetched");
 
 /* Where the sliver that starts at row i lies in a packed triangle. Each ends at the diagonal. */
@@ -65,11 +67,13 @@ INLINE void prefetch_moves(hpl_step step, int64_t i, int64_t j)
 }
 
 /* For rows i to i + m - 1 of the slivers after the one at column j. Each row lies in a page of its
- * own, so the rows take turns, and each fetches several slivers' worth. */
+ * own, so the rows take turns, and each fetches RUN slivers' worth. */
 INLINE void prefetch_next_slivers(hpl_step step, int64_t i, int64_t m, int64_t j)
 {
     for (int64_t row = i + j / NR % RUN; row < i + m; row += RUN)
         prefetch_moves(step, row, j + NR);
+    if (!PREFETCHES_U)
+        return;
     const double *next_u = step.u + (j + NR) * step.k + i * NR;
 #pragma GCC unroll 24
     for (int64_t at = 0; at < (int64_t)MR * NR; at += LINE)
