@@ -84,12 +84,13 @@ INLINE void take_steps(int64_t steps, cursor *at, micro_block x)
 static void any_block(int64_t m, int64_t n, int64_t k, const double *l, const double *u, double *c,
                       int64_t ldc)
 {
+    const int64_t vectors = hpl_ceil_div(n, LANES);
     double negated[MR * NR] = {0};
     for (int64_t i = 0; i < m; i++)
         micro_prefetch(VECTORS, c + i * ldc);
-    if (n <= LANES)
+    if (vectors == 1)
         micro(MR, 1, k, l, u, PACKED, negated, NR);
-    else if (n <= 2 * LANES)
+    else if (vectors == 2)
         micro(MR, 2, k, l, u, PACKED, negated, NR);
     else
         micro(MR, VECTORS, k, l, u, PACKED, negated, NR);
