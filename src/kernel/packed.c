@@ -10,7 +10,7 @@
 #include "kernel/transpose.h"
 #include "kernel/trsm.h"
 
-/* Going down C is faster with AVX2. It has not been timed with the other sets. */
+/* Going down C is faster with AVX2, and slower with AVX-512. Neither has been timed with NEON. */
 #if LANES == 4
 #include "kernel/gemm_down.h"
 #else
