@@ -19,27 +19,31 @@ enum {
     PANEL_PACKED_DEPTH = 128,
 };
 
-/* c -= a b in `bands` bands of rows, which lie `band_stride` apart in a. A block of one column has
- * too few sums to hide an FMA's latency, so it takes only what is left. */
+/* c -= a b in `bands` bands of rows, which lie `band_stride` apart in a. It takes blocks of `cols`
+ * columns from column j on, and returns the first column that is left. */
+INLINE int64_t panel_blocks(int64_t cols, int64_t j, int64_t vectors, int64_t bands, int64_t n,
+                            int64_t k, const double *a, int64_t band_stride, micro_strides strides,
+                            const double *b, double *c, int64_t ldc)
+{
+    const int64_t ldb = strides.a_row;
+    for (; j + cols <= n; j += cols)
+        for (int64_t i = 0; i < bands; i++)
+            micro(cols, vectors, k, b + j * ldb, a + i * band_stride, strides,
+                  c + j * ldc + i * vectors * LANES, ldc);
+    return j;
+}
+
+/* The same for all n columns. A block of one column has too few sums to hide an FMA's latency, so
+ * it takes only what is left. */
 INLINE void panel_bands(int64_t vectors, int64_t bands, int64_t n, int64_t k, const double *a,
                         int64_t band_stride, micro_strides strides, const double *b, double *c,
                         int64_t ldc)
 {
-    const int64_t ldb = strides.a_row;
-    const int64_t rows = vectors * LANES;
-    int64_t j = 0;
-    for (; j + PANEL_COLS <= n; j += PANEL_COLS)
-        for (int64_t i = 0; i < bands; i++)
-            micro(PANEL_COLS, vectors, k, b + j * ldb, a + i * band_stride, strides,
-                  c + j * ldc + i * rows, ldc);
-    for (; PANEL_COLS > 4 && j + 4 <= n; j += 4)
-        for (int64_t i = 0; i < bands; i++)
-            micro(4, vectors, k, b + j * ldb, a + i * band_stride, strides, c + j * ldc + i * rows,
-                  ldc);
-    for (; j < n; j++)
-        for (int64_t i = 0; i < bands; i++)
-            micro(1, vectors, k, b + j * ldb, a + i * band_stride, strides, c + j * ldc + i * rows,
-                  ldc);
+    int64_t j =
+        panel_blocks(PANEL_COLS, 0, vectors, bands, n, k, a, band_stride, strides, b, c, ldc);
+    if (PANEL_COLS > 4)
+        j = panel_blocks(4, j, vectors, bands, n, k, a, band_stride, strides, b, c, ldc);
+    panel_blocks(1, j, vectors, bands, n, k, a, band_stride, strides, b, c, ldc);
 }
 
 static void panel_gemm_packed(int64_t bands, int64_t n, int64_t k, const double *a, int64_t lda,
