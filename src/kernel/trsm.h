@@ -12,8 +12,8 @@ enum { TRIANGLE = 480 }; /* the most rows of L11 that are packed at once */
 _Static_assert(TRIANGLE % MR == 0 && (TRIANGLE + MR) * TRIANGLE / 2 <= HPL_KERNEL_WORK,
                "a packed triangle fits in the workspace");
 
-/* RUN slivers of a row are prefetched at once, and so is the place of the next sliver of U. With
- * AVX-512 a sliver has three cache lines of a row, and prefetching more than those is slower. */
+/* RUN slivers of a row are prefetched at once, and so is the place of the next sliver of U. That
+ * pays on Zen 2. On Zen 4 it is slower at either vector width, so the AVX-512 set does neither. */
 enum { RUN = LANES == 8 ? 1 : 48 / NR, PREFETCHES_U = LANES != 8 };
 _Static_assert(MR % RUN == 0, "every row has its turn to be prefetched");
 
