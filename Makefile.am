@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # One Makefile. Each folder has a fragment in makes/ that appends to these variables.
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(MPI_CFLAGS) $(BLAS_CFLAGS) $(HWLOC_CFLAGS) \
-	$(JANSSON_CFLAGS) $(CMOCKA_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -include base/ieee.h $(MPI_CFLAGS) $(BLAS_CFLAGS) \
+	$(HWLOC_CFLAGS) $(JANSSON_CFLAGS) $(CMOCKA_CFLAGS)
 # CI sets WARN_CFLAGS in the environment.
 AM_CFLAGS = -std=c11 -pthread $(WARN_CFLAGS)
 # The programs link with HPL_LIBS, and the tests with LDADD.

@@ -23,6 +23,7 @@ AS_IF([test -n "$MPICC" && ! command -v "${MPICC%% *}" >/dev/null],
   [AC_MSG_ERROR([MPICC is $MPICC, which is not a command])])
 : "${CC=$MPICC}"
 AC_PROG_CC
+HPL_IEEE
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_PROG_AWK
