@@ -55,6 +55,34 @@ INLINE void micro_step_avx2(const double *a, const double *b, micro_block x)
 }
 #endif
 
+/* x -= a b, where b is one row, in registers. */
+INLINE void micro_outer_product(int64_t rows, int64_t vectors, const double *a, int64_t a_row,
+                                const vec *b, micro_block x)
+{
+#if LANES == 2 && defined(__aarch64__)
+    /* An FMA can take its factor from either lane, so one load serves two rows. */
+    if (rows % 2 == 0 && __builtin_constant_p(a_row) && a_row == 1) {
+        UNROLL_FULLY
+        for (int64_t i = 0; i < rows; i += 2) {
+            const vec pair = vec_load(a + i);
+            UNROLL_FULLY
+            for (int64_t v = 0; v < vectors; v++) {
+                NEON_MINUS_PRODUCT(x[i][v], pair, 0, b[v]);
+                NEON_MINUS_PRODUCT(x[i + 1][v], pair, 1, b[v]);
+            }
+        }
+        return;
+    }
+#endif
+    UNROLL_FULLY
+    for (int64_t i = 0; i < rows; i++) {
+        const double factor = a[i * a_row];
+        UNROLL_FULLY
+        for (int64_t v = 0; v < vectors; v++)
+            x[i][v] = vec_minus_product(x[i][v], factor, b[v]);
+    }
+}
+
 /* x -= a b, for k = 1. */
 INLINE void micro_step(int64_t rows, int64_t vectors, const double *a, const double *b,
                        micro_strides strides, micro_block x)
@@ -67,19 +95,14 @@ INLINE void micro_step(int64_t rows, int64_t vectors, const double *a, const dou
 #endif
     vec row[MICRO_MAX_VECTORS];
     UNROLL_FULLY
-    for (int64_t v = 0; v < vectors; v++)
-        row[v] = vec_load(b + v * LANES);
+    for (int64_t v = 0; v < MICRO_MAX_VECTORS; v++) /* or clang 14 leaves a row of one in memory */
+        if (v < vectors)
+            row[v] = vec_load(b + v * LANES);
     UNROLL_FULLY
     for (int64_t j = 0; j < vectors * LANES; j += 8)
         if (strides.ahead)
             __builtin_prefetch(b + strides.ahead * strides.b_depth + j);
-    UNROLL_FULLY
-    for (int64_t i = 0; i < rows; i++) {
-        const double factor = a[i * strides.a_row];
-        UNROLL_FULLY
-        for (int64_t v = 0; v < vectors; v++)
-            x[i][v] -= factor * row[v];
-    }
+    micro_outer_product(rows, vectors, a, strides.a_row, row, x);
     if (strides.ahead) {
         __builtin_prefetch(a + strides.ahead * strides.a_depth);
         __asm__ volatile(""); /* or gcc puts four steps' prefetches into one burst */

@@ -51,6 +51,26 @@ INLINE void vec_copy(double *to, const double *from, int64_t count)
         vec_store(to + i, vec_load(from + i));
 }
 
+/* x -= a[lane] b */
+#define NEON_MINUS_PRODUCT(x, a, lane, b)                                                          \
+    __asm__ volatile("fmls %0.2d, %1.2d, %2.d[" #lane "]" : "+w"(x) : "w"(b), "w"(a))
+
+/* x - a b, for a register block that leaves few registers free. Given plain C, clang, and gcc for
+ * Arm, load several steps' operands ahead of their use, and put sums on the stack to make room. An
+ * asm statement keeps its place. On x86-64 gcc does better without one. */
+INLINE vec vec_minus_product(vec x, double a, vec b)
+{
+#if LANES == 2 && defined(__aarch64__)
+    NEON_MINUS_PRODUCT(x, a, 0, b);
+#else
+    x -= a * b;
+#endif
+#if defined(__clang__) && (LANES == 8 && defined(__AVX512F__) || LANES == 4 && defined(__AVX2__))
+    __asm__ volatile("" : "+v"(x));
+#endif
+    return x;
+}
+
 INLINE vec vec_abs(vec x)
 {
     return (vec)((vec_bits)x & INT64_MAX);
