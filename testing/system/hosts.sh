@@ -109,6 +109,7 @@ check "so has every broadcast, from an HPL.dat that only rank 0's host has" broa
 
 # A host's ranks need not be neighbours. MPICH takes a host that is listed twice for two.
 ranks_nodes() {
+    unset PRTE_MCA_rmaps_default_mapping_policy # or Open MPI 5 would ignore the hosts' slots
     expect 0 mpi 5 "${IN_TURN[@]}" "$XHPL" "${OPTIONS[@]}" -N 257 --each-node --json r.json &&
         ranks_are_on ash birch cedar ash cedar && agrees_with_reference r.json 3 &&
         same "$(jq -r '[.node, .ranks[].host] | join(" ")' r.json | sort | xargs)" "0 ash 1 birch 2 cedar" &&
@@ -138,6 +139,7 @@ else
 fi
 
 passes_settings_on() {
+    unset PRTE_MCA_rmaps_default_mapping_policy
     HPL_MPIRUN="mpirun ${IN_BLOCKS[*]}" HPL_KERNEL=blas HPL_DEVICE=cpu CPU_CORES_PER_GPU=1 \
         expect 0 limited "$RUN_LINPACK" -N 64 --nb 16 -P 2 -Q 3 --json r.json &&
         agrees_with_reference r.json 1 && ranks_are_on ash ash birch cedar cedar cedar &&
@@ -145,6 +147,15 @@ passes_settings_on() {
         same "$(jq -r '.ranks[].binding' r.json | grep -c '^by socket.* from CPU_CORES_PER_GPU')" 6
 }
 check "run_linpack passes its settings to the far hosts" passes_settings_on
+
+# Each host has one slot.
+spreads_more_ranks_than_slots() {
+    unset OMPI_MCA_rmaps_base_oversubscribe PRTE_MCA_rmaps_default_mapping_policy
+    HPL_MPIRUN="mpirun ${IN_BLOCKS[0]} ash,cedar" \
+        expect 0 limited "$RUN_LINPACK" "${OPTIONS[@]}" -N 64 -P 2 -Q 2 &&
+        has_lines 2 '^Rank .*: ash' && has_lines 2 '^Rank .*: cedar' && has PASSED
+}
+check "run_linpack spreads the ranks over hosts that have too few slots" spreads_more_ranks_than_slots
 
 fills_each_node() {
     HPL_MPIRUN="mpirun ${IN_BLOCKS[0]} ash:2,cedar:3 ${IN_TURN[*]:2}" \

@@ -34,7 +34,7 @@ unset "${!HPL_@}" OMP_NUM_THREADS OPENBLAS_NUM_THREADS GOTO_NUM_THREADS MKL_NUM_
     BLIS_NUM_THREADS CPU_CORES_PER_GPU CUDA_DGEMM_SPLIT CUDA_DTRSM_SPLIT
 export LC_ALL=C
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=slot:oversubscribe
 # All ranks are on this host. Not probing for networks or starting a daemon saves most of a start.
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_ess_singleton_isolated=1
 export OMPI_MCA_odls_base_sigkill_timeout=0

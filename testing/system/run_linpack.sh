@@ -113,6 +113,30 @@ counts() {
 }
 check "the user's count of ranks wins, and --each-node counts for each node" counts
 
+# maps VERSION OPTIONS WANTED [VARIABLE=VALUE]...: what a stand-in for that Open MPI gets, as
+# "default mapping|options".
+maps() {
+    cat >mpirun <<END && chmod +x mpirun || return
+#!/bin/sh
+[ "\$1" = --version ] && echo "mpirun (Open MPI) $1" && exit
+echo "\$PRTE_MCA_rmaps_default_mapping_policy|\$*"
+END
+    expect 0 env -u PRTE_MCA_rmaps_default_mapping_policy HPL_MPIRUN="./mpirun $2" "${@:4}" \
+        "$RUN_LINPACK" -N 5 -P 1 -Q 2 &&
+        same "$(sed -E 's/--allow-run-as-root( -x [A-Z_]+)* //; s| /.*||' out)" "$3"
+}
+
+keeps_to_slots() {
+    maps 4.1.4 "--map-by socket" "|--map-by socket -n 2 --oversubscribe" &&
+        maps 5.0.11 "" "slot:oversubscribe|-n 2" &&
+        maps 5.0.11 "--map-by package" "|--map-by package -n 2" &&
+        maps 5.0.11 "--map-by node" "|--map-by node -n 2 --oversubscribe" &&
+        maps 5.0.11 "--map-by numa" "|--map-by ppr:2:node --oversubscribe" HPL_EACH_NODE=1 &&
+        maps 5.0.11 "" "numa|-n 2" PRTE_MCA_rmaps_default_mapping_policy=numa &&
+        maps 5.0.11 "" "slot:hwtcpus|-n 2" PRTE_MCA_rmaps_default_mapping_policy=:hwtcpus
+}
+check "Open MPI 5 may oversubscribe only where it still spreads the ranks" keeps_to_slots
+
 each_node() {
     expect 0 limited "$RUN_LINPACK" --each-node -P 1 -Q 3 -N 50 && has ' 3 ranks$' && has PASSED
 }
@@ -121,7 +145,7 @@ check "the real launcher takes that count for each node" each_node
 launcher_words() {
     expect 0 limited "$RUN_LINPACK" --tune --time 0.2s -N 200 && has_lines 31 '' &&
         lacks 'Unable to locate' err &&
-        expect 0 limited "$RUN_LINPACK" -N 50 --label : --json -mca && has '^Label  : :$' &&
+        expect 0 limited "$RUN_LINPACK" --label : --json -mca -N 50 && has '^Label  : :$' &&
         has passed ./-mca
 }
 check "no argument of ours reaches the launcher's parser" launcher_words
