@@ -26,7 +26,7 @@ static hpl_origin origin_of(operand which, int64_t row)
 
 static hpl_view add_matrix(hpl_pool *pool, int64_t rows, int64_t cols)
 {
-    const int64_t ld = hpl_padded_for_cpu(cols);
+    const int64_t ld = pool->on_host ? hpl_padded_for_cpu(cols) : hpl_padded(cols);
     return hpl_view_shaped(hpl_pool_vector(pool, rows * ld), rows, cols, ld, HPL_BY_ROWS);
 }
 
