@@ -70,6 +70,12 @@ hpl_view hpl_pool_vector(hpl_pool *pool, int64_t length)
     return add_vector(pool, HPL_MEMORY_DEVICE, length);
 }
 
+hpl_view hpl_pool_matrix(hpl_pool *pool, int64_t rows, int64_t cols)
+{
+    const int64_t ld = pool->on_host ? hpl_padded_for_cpu(cols) : hpl_padded(cols);
+    return hpl_view_shaped(hpl_pool_vector(pool, rows * ld), rows, cols, ld, HPL_BY_ROWS);
+}
+
 hpl_view hpl_pool_pinned(hpl_pool *pool, int64_t length)
 {
     return add_vector(pool, HPL_MEMORY_PINNED, length);

@@ -25,6 +25,8 @@ typedef struct {
 
 /* These four give vectors: views of one row. */
 hpl_view hpl_pool_vector(hpl_pool *pool, int64_t length);
+/* By rows, with the padding that suits the pool's device. */
+hpl_view hpl_pool_matrix(hpl_pool *pool, int64_t rows, int64_t cols);
 hpl_view hpl_pool_pinned(hpl_pool *pool, int64_t length);
 hpl_staged hpl_pool_staged(hpl_pool *pool, int64_t length);
 /* Pins a mapping, and unmaps it in the end. It is NULL only if the pool has failed. */

@@ -39,10 +39,8 @@ static hpl_slab allocate_slab(const hpl_matrix *a, hpl_pool *pool, int64_t first
 {
     hpl_slab slab = {.first = first, .end = end, .device = pool->device};
     const int64_t cols = first_column(a, end) - first_column(a, first);
-    const int64_t ld = pool->on_host ? hpl_padded_for_cpu(cols) : hpl_padded(cols);
     if (cols > 0)
-        slab.view = hpl_view_shaped(hpl_pool_vector(pool, a->local_rows * ld), a->local_rows, cols,
-                                    ld, HPL_BY_ROWS);
+        slab.view = hpl_pool_matrix(pool, a->local_rows, cols);
     return slab;
 }
 

@@ -24,12 +24,6 @@ static hpl_origin origin_of(operand which, int64_t row)
     return (hpl_origin){(int64_t)1 << 40, whole, whole, ((int64_t)which << 32) + row, 0};
 }
 
-static hpl_view add_matrix(hpl_pool *pool, int64_t rows, int64_t cols)
-{
-    const int64_t ld = pool->on_host ? hpl_padded_for_cpu(cols) : hpl_padded(cols);
-    return hpl_view_shaped(hpl_pool_vector(pool, rows * ld), rows, cols, ld, HPL_BY_ROWS);
-}
-
 static hpl_pool *pool_of_c(hpl_trial *trial)
 {
     return trial->streamed ? &trial->host_pool : &trial->pool;
@@ -52,9 +46,9 @@ static void allocate(hpl_trial *trial, const hpl_offload *offload, hpl_shape sha
     update->l11 = home->on_host ? trial->l11.host : trial->l11.device;
     update->l21 = trial->l21.host;
     update->to_u = home->on_host ? trial->moves.host : trial->moves.device;
-    update->source = add_matrix(home, k, n);
-    update->scratch = hpl_view_cols(add_matrix(home, k, n + HPL_SCRATCH_PAD), 0, n);
-    update->c = add_matrix(home, m, n);
+    update->source = hpl_pool_matrix(home, k, n);
+    update->scratch = hpl_view_cols(hpl_pool_matrix(home, k, n + HPL_SCRATCH_PAD), 0, n);
+    update->c = hpl_pool_matrix(home, m, n);
     update->top = hpl_view_rows(update->c, 0, 0);
     if (trial->streamed) {
         trial->cpu_done = hpl_pool_event(home);
