@@ -18,8 +18,8 @@
 #define UNROLL_FULLY _Pragma("GCC unroll 8")
 #endif
 
-/* The AVX2 set has LANES given, since a user's -march may allow wider vectors. So has a test, to
- * run the widest kernels' logic on any CPU. */
+/* The Makefile sets LANES for the AVX2 set, since a user's -march may allow wider vectors. It also
+ * does for the tests that run a set's logic on any CPU. */
 #if defined(LANES)
 #elif defined(__AVX512F__)
 #define LANES 8
