@@ -2,6 +2,7 @@
 #include "input/dat.h"
 
 #include "base/arith.h"
+#include "input/text.h"
 #include "input/values.h"
 
 #include <errno.h>
@@ -165,7 +166,7 @@ int hpl_dat_read_stream(hpl_plan *plan, FILE *stream, const char *name, FILE *wa
 
 int hpl_dat_read(hpl_plan *plan, const char *path, FILE *warnings)
 {
-    FILE *stream = fopen(path, "r");
+    FILE *stream = hpl_open_input(path);
     if (!stream)
         return hpl_fail(HPL_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
     const int err = hpl_dat_read_stream(plan, stream, path, warnings);

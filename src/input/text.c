@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* It stops a matrix that is named by mistake, or an endless pipe. */
 enum { FILE_BYTES_MAX = 1 << 30 };
@@ -59,10 +60,15 @@ int hpl_load_stream(const char *file, FILE *stream, char **text)
     return HPL_OK;
 }
 
+FILE *hpl_open_input(const char *file)
+{
+    return strcmp(file, "/dev/stdin") == 0 ? fdopen(dup(STDIN_FILENO), "r") : fopen(file, "r");
+}
+
 int hpl_load_text(const char *file, char **text)
 {
     *text = NULL;
-    FILE *stream = fopen(file, "r");
+    FILE *stream = hpl_open_input(file);
     if (!stream)
         return hpl_fail(HPL_BAD_INPUT, "cannot open %s: %s", file, strerror(errno));
     struct stat status;

@@ -8,6 +8,8 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -429,6 +431,21 @@ static void any_damage_is_refused_or_can_run(void **state)
     }
 }
 
+/* Intel MPI gives rank 0 such a stdin. */
+static void stdin_may_be_a_socket(void **state)
+{
+    (void)state;
+    int ends[2];
+    compose(NULL, LINES, true);
+    assert_int_equal(read_text(&expected), HPL_OK);
+    assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+    assert_int_equal(write(ends[1], text, strlen(text)), strlen(text));
+    close(ends[1]);
+    dup2(ends[0], STDIN_FILENO);
+    assert_int_equal(hpl_dat_read(&plan, "/dev/stdin", stderr), HPL_OK);
+    assert_memory_equal(&plan, &expected, sizeof plan);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -441,6 +458,7 @@ int main(void)
         cmocka_unit_test(long_lists_and_long_lines_are_read_whole),
         cmocka_unit_test(the_short_form_ends_with_alignment_and_seed),
         cmocka_unit_test(limits_hold),
+        cmocka_unit_test(stdin_may_be_a_socket),
         cmocka_unit_test(any_mix_of_spellings_reads_as_the_clean_file),
         cmocka_unit_test(any_damage_is_refused_or_can_run),
     };
