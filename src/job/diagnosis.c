@@ -165,7 +165,7 @@ static void check_blas(hpl_diagnosis *d)
         hpl_diagnosis_add(d, "BLAS", remedy, "%s does not use this CPU's AVX2", blas);
     else if (hpl_blas_takes_turns())
         hpl_diagnosis_add(d, "BLAS", "use OpenBLAS's pthread or OpenMP build", "%s", blas);
-    else if (strstr(blas, " kernel)"))
+    else if (hpl_blas_is_known())
         hpl_diagnosis_add(d, "BLAS", NULL, "%s, single-threaded, as xhpl needs", blas);
     else
         hpl_diagnosis_add(

@@ -2,10 +2,10 @@
 /* The portable set, which leaves the heavy arithmetic to the BLAS. U is stored by rows. */
 #include "kernel/sets.h"
 
+#include "kernel/cblas.h"
 #include "kernel/column.h"
 #include "kernel/transpose.h"
 
-#include <cblas.h>
 #include <string.h>
 
 enum { UNIT = 24 };

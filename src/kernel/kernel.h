@@ -83,5 +83,7 @@ void hpl_blas_enter(void);
 void hpl_blas_leave(void);
 /* Whether that lets only one thread in, as a serial OpenBLAS needs. */
 bool hpl_blas_takes_turns(void);
+/* Whether it is OpenBLAS, BLIS or MKL, whose own threads can be turned off. */
+bool hpl_blas_is_known(void);
 /* The library, its version and its kernel: "OpenBLAS 0.3.21 (Zen kernel)". */
 const char *hpl_blas_describe(void);

@@ -20,6 +20,7 @@
 typedef struct {
     char description[128];
     unsigned callers; /* how many threads may be inside it at once */
+    bool unknown;
 } library;
 
 #ifdef HAVE_BLIS
@@ -40,6 +41,26 @@ static void stop_own_threads(void)
 {
     bli_thread_set_ways(1, 1, 1, 1, 1);
     bli_thread_set_num_threads(1);
+}
+
+#elif defined HAVE_MKL
+
+#include <mkl_service.h>
+
+static library identify(void)
+{
+    library blas = {.callers = SEM_VALUE_MAX};
+    MKLVersion version;
+    mkl_get_version(&version);
+    snprintf(blas.description, sizeof blas.description, "MKL %d.%d", version.MajorVersion,
+             version.UpdateVersion);
+    return blas;
+}
+
+/* A thread's own count outranks every variable, such as MKL_DOMAIN_NUM_THREADS. */
+static void stop_own_threads(void)
+{
+    mkl_set_num_threads_local(1);
 }
 
 #else
@@ -65,7 +86,7 @@ static library identify(void)
     char *(*kernel)(void) = OPENBLAS(openblas_get_corename);
     int (*parallel)(void) = OPENBLAS(openblas_get_parallel);
     if (!config || !kernel || !parallel)
-        return (library){"a CBLAS other than OpenBLAS", SEM_VALUE_MAX};
+        return (library){"a CBLAS other than OpenBLAS", SEM_VALUE_MAX, .unknown = true};
 
     static const char key[] = "MAX_THREADS=";
     const char *found = strstr(config(), key);
@@ -120,6 +141,11 @@ void hpl_blas_leave(void)
 bool hpl_blas_takes_turns(void)
 {
     return the_library()->callers == 1;
+}
+
+bool hpl_blas_is_known(void)
+{
+    return !the_library()->unknown;
 }
 
 static atomic_int buffers;

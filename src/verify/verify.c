@@ -5,9 +5,9 @@
 #include "base/error.h"
 #include "base/heartbeat.h"
 #include "base/random.h"
+#include "kernel/cblas.h"
 #include "kernel/kernel.h"
 
-#include <cblas.h>
 #include <math.h>
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
  * own threads. */
 #include "peer.h"
 
-#include <cblas.h>
+#include "kernel/cblas.h"
 
 void dgesv_(const int *n, const int *nrhs, double *a, const int *lda, int *pivots, double *b,
             const int *ldb, int *info);

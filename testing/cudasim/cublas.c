@@ -4,7 +4,8 @@
  * here too. */
 #include "sim.h"
 
-#include <cblas.h>
+#include "kernel/cblas.h"
+
 #include <cublas_v2.h>
 #include <cuda.h>
 #include <stdlib.h>

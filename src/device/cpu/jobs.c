@@ -2,8 +2,8 @@
 #include "device/cpu/jobs.h"
 
 #include "base/arith.h"
+#include "kernel/cblas.h"
 
-#include <cblas.h>
 #include <string.h>
 
 /* Elements in a tile of work that is bound by memory: some hundred microseconds' worth. */
