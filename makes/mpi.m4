@@ -2,13 +2,13 @@
 
 # HPL_MPI
 # Sets MPI_CFLAGS, MPI_LIBS and $hpl_mpi_summary. The flags are empty if $CC is a wrapper itself;
-# otherwise they are the user's, or what $MPICC shows.
+# otherwise they are the user's, or what $MPICC shows. Intel MPI's shows quotes and -Xlinker.
 AC_DEFUN([HPL_MPI], [
 AC_ARG_VAR([MPI_CFLAGS], [C compiler flags for MPI, overriding MPICC's])
 AC_ARG_VAR([MPI_LIBS], [linker flags for MPI, overriding MPICC's])
 _HPL_MPI_TRY([$CC${MPI_LIBS:+ $MPI_LIBS}])
 AS_IF([test "$hpl_found" = no && test -n "$MPICC" && test -z "$MPI_CFLAGS$MPI_LIBS"], [
-  for hpl_flag in $($MPICC -show 2>/dev/null); do
+  for hpl_flag in $($MPICC -show 2>/dev/null | tr -d '"' | sed 's/-Xlinker  */-Wl,/g'); do
     AS_CASE([$hpl_flag],
       [-I*|-D*], [MPI_CFLAGS="$MPI_CFLAGS $hpl_flag"],
       [-L*|-l*|-Wl,*|*.so|*.a], [MPI_LIBS="$MPI_LIBS $hpl_flag"])
@@ -23,6 +23,8 @@ _HPL_MPI_EXTENSION([MPIX_GPU_query_support], [], [MPIX_GPU_SUPPORT_CUDA, &(int){
 AC_LANG_CONFTEST([AC_LANG_SOURCE([[#include <mpi.h>
 #if defined OPEN_MPI
 hpl_name "Open MPI" OMPI_MAJOR_VERSION.OMPI_MINOR_VERSION.OMPI_RELEASE_VERSION
+#elif defined I_MPI_VERSION
+hpl_name "Intel MPI" I_MPI_VERSION
 #elif defined MPICH_VERSION
 hpl_name "MPICH" MPICH_VERSION
 #else

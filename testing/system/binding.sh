@@ -11,7 +11,7 @@ unset PRTE_MCA_rmaps_default_mapping_policy
 # Everything runs on two CPUs of different cores, A and B, so that any machine looks the same.
 read -r A B _ < <(lscpu --parse=CPU,CORE | grep -v '^#' | sort -t, -k2,2n -u | cut -d, -f1 |
     xargs -I CPU taskset -c CPU echo CPU 2>/dev/null | xargs)
-if [[ $(mpirun --version) != *"Open MPI"* || -z $B ]] || ! taskset -cp "$A,$B" $$ >/dev/null ||
+if [[ $MPI != openmpi || -z $B ]] || ! taskset -cp "$A,$B" $$ >/dev/null ||
     [[ $(limited "$probe") == *quota* ]]; then
     skip "binding" "needs Open MPI, and the use of two cores"
     finish

@@ -33,9 +33,16 @@ alone() {
 check "SIGTERM is told, and leaves results and trace whole" alone TERM 143
 check "so is SIGINT" alone INT 130
 
+# Intel's mpirun is a script, which passes on no signal to the launcher that it starts.
+launcher() {
+    local mpirun
+    mpirun=$(pgrep -P "$(pgrep -P "$job")")
+    pgrep -P "$mpirun" -x mpiexec.hydra || echo "$mpirun"
+}
+
 # As a scheduler does at the time limit.
 through_launcher() {
-    start 1 3 stuck && kill "$(pgrep -P "$(pgrep -P "$job")")" && ends_with '[1-9][0-9]*' &&
+    start 1 3 stuck && kill "$(launcher)" && ends_with '[1-9][0-9]*' &&
         none_left && keeps 1 HPL.out && lacks 'process # [12]' err
 }
 check "a signal to mpirun ends every rank, and only the first speaks" through_launcher
@@ -65,7 +72,7 @@ check "after a good run it is still reported" at_the_end 100 143 1
 # killed RANK: only the launcher can tell of it.
 killed() {
     dat 4=8 '6=100 257' 8=16 12=2 && ! faulty "$1" 2 FAULT=killed >out 2>err &&
-        cat err >>out && has 'signal:? 9|CODE: 9' && none_left && keeps 1 HPL.out
+        cat err >>out && has 'signal:? 9|(CODE|SIGNAL): 9' && none_left && keeps 1 HPL.out
 }
 check "a killed rank ends the job, and results are kept" killed 1
 check "so it is if that was the rank that writes" killed 0
@@ -133,8 +140,7 @@ check "too few ranks: the grid, and the ranks seen" too_few
 # The other MPI's variables, which ours takes no notice of.
 foreign() {
     local theirs=(PMI_RANK=1 PMI_SIZE=6)
-    [[ $(mpirun --version) == *@(Open MPI|OpenRTE)* ]] ||
-        theirs=(OMPI_COMM_WORLD_RANK=1 OMPI_COMM_WORLD_SIZE=6)
+    [[ $MPI == openmpi ]] || theirs=(OMPI_COMM_WORLD_RANK=1 OMPI_COMM_WORLD_SIZE=6)
     dat 11=2 12=3 && expect 1 limited env "${theirs[@]}" "$XHPL" && has 'this job has 1' err &&
         has 'started 6 processes, but each is a job of one rank.*linked with another MPI: .' err &&
         expect 0 limited env "${theirs[@]}" "$XHPL" -P 1 -Q 1 && has 'started 6 processes' err &&

@@ -128,11 +128,19 @@ explain() {
 
 nearest_card() {
     invent_node && explain && has '^Network: rank 0 on .*: UCX_NET_DEVICES=mlx5_0:1, the nearest' &&
-        has '^Network: rank 1 on .*: UCX_NET_DEVICES=mlx5_5:1,mlx5_6:1, the nearest' &&
-        explain --device cpu && has '^Network: rank 0 on .*=mlx5_0:1,mlx5_1:1, ' &&
+        has '^Network: rank 1 on .*: UCX_NET_DEVICES=mlx5_5:1,mlx5_6:1, the nearest'
+}
+check "run_linpack gives UCX the network cards nearest to a rank's GPU" nearest_card
+
+nearest_to_cores() {
+    invent_node && explain --device cpu && has '^Network: rank 0 on .*=mlx5_0:1,mlx5_1:1, ' &&
         has '^Network: rank 1 on .*=mlx5_5:1,mlx5_6:1, '
 }
-check "run_linpack gives UCX the network cards nearest to a rank's GPU, or to its cores" nearest_card
+if [[ $MPI == openmpi ]]; then
+    check "or to its cores, if it has no GPU" nearest_to_cores
+else
+    skip "or to its cores, if it has no GPU" "needs Open MPI's default binding"
+fi
 
 users_card() {
     invent_node && UCX_NET_DEVICES=mlx5_1:1 explain && lacks '^Network' &&

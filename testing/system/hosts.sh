@@ -10,8 +10,8 @@
 if (($$ != 1)) || [[ ${1:-} != --inside ]]; then
     isolate=(setpriv --pdeathsig KILL unshare --net --uts --ipc --pid --mount-proc --kill-child)
     ((EUID == 0)) || isolate+=(--map-root-user)
-    if [[ $(mpirun --version) != *@(Open MPI|HYDRA)* ]]; then
-        skip "several hosts" "needs the mpirun of Open MPI or MPICH"
+    if [[ $MPI == other ]]; then
+        skip "several hosts" "needs the mpirun of Open MPI, MPICH or Intel MPI"
     elif ! PATH=$PATH:/usr/sbin "${isolate[@]}" sh -c 'mount -t sysfs none /sys && hash pgrep &&
             ip link add type bridge && ip link add type veth' 2>/dev/null; then
         skip "several hosts" "needs iproute2, procps, and the right to make namespaces and links"
@@ -61,19 +61,34 @@ unset "${!SLURM_@}" "${!PBS_@}" "${!LSB_@}"
 export OMPI_MCA_btl=self,vader,tcp UCX_TLS=self,tcp FI_PROVIDER=tcp
 # No host knows that the others use the same cores.
 export OMPI_MCA_mpi_yield_when_idle=1
-HOSTS=ash:2,birch:1,cedar:3
-if [[ $(mpirun --version) == *HYDRA* ]]; then
-    IN_BLOCKS=(-hosts "$HOSTS")
-    IN_TURN=(-hosts "ash,birch,cedar,ash,cedar")
-else
-    IN_BLOCKS=(--host "$HOSTS")
-    IN_TURN=(--host "$HOSTS" --map-by node)
+
+# on_hosts HOST[:SLOTS],...: prints mpirun's options. Intel's reads slots only from a file.
+on_hosts() {
+    case $MPI in
+    openmpi) echo --host "$1" ;;
+    mpich) echo -hosts "$1" ;;
+    intel) tr , '\n' <<<"$1" >"$SCRATCH/$1" && echo -machinefile "$SCRATCH/$1" ;;
+    esac
+}
+BY_NODE=()
+read -ra IN_BLOCKS < <(on_hosts ash:2,birch:1,cedar:3)
+read -ra IN_TURN < <(on_hosts ash,birch,cedar,ash,cedar)
+if [[ $MPI == openmpi ]]; then
+    BY_NODE=(--map-by node)
+    IN_TURN=("${IN_BLOCKS[@]}" "${BY_NODE[@]}")
 fi
 OPTIONS=(--device cpu --kernel blas --threads 1)
 
 # across OPTION...: xhpl with two ranks on ash, one on birch and three on cedar.
 across() {
     mpi 6 "${IN_BLOCKS[@]}" "$XHPL" "${OPTIONS[@]}" "$@"
+}
+
+# fails_across STATUS OPTION...: on several hosts, Intel's mpirun returns a status of its own.
+fails_across() {
+    local status=0
+    across "${@:2}" >out 2>err || status=$?
+    [[ $status == "$1" || ($MPI == intel && $status == @(141|255)) ]] || fail "status $status, not $1"
 }
 
 # ranks_are_on HOST...
@@ -119,14 +134,14 @@ check "--each-node solves on every host" ranks_nodes
 
 counts_hosts() {
     expect 0 across --doctor && has '6 ranks on 3 nodes' &&
-        expect 1 across -N 100 -P 1 -Q 2 --each-node && has 'the smallest node has 1' err
+        fails_across 1 -N 100 -P 1 -Q 2 --each-node && has 'the smallest node has 1' err
 }
 check "it knows how many hosts there are, and the smallest" counts_hosts
 
 # Only what goes to birch is slowed.
 names_a_slow_link() {
     tc qdisc add dev to-birch root tbf rate 10mbit burst 16k latency 1s || return
-    expect 4 across --doctor --strict
+    fails_across 4 --doctor --strict
     local status=$?
     tc qdisc del dev to-birch root && ((status == 0)) && has '^Fine   : Links: 3 nodes, in pairs' &&
         has_lines 1 '^Problem: Links' && has "^Problem: Links: birch's link gave at most 0.00[01]"
@@ -151,14 +166,17 @@ check "run_linpack passes its settings to the far hosts" passes_settings_on
 # Each host has one slot.
 spreads_more_ranks_than_slots() {
     unset OMPI_MCA_rmaps_base_oversubscribe PRTE_MCA_rmaps_default_mapping_policy
-    HPL_MPIRUN="mpirun ${IN_BLOCKS[0]} ash,cedar" \
+    HPL_MPIRUN="mpirun $(on_hosts ash,cedar)" \
         expect 0 limited "$RUN_LINPACK" "${OPTIONS[@]}" -N 64 -P 2 -Q 2 &&
         has_lines 2 '^Rank .*: ash' && has_lines 2 '^Rank .*: cedar' && has PASSED
 }
 check "run_linpack spreads the ranks over hosts that have too few slots" spreads_more_ranks_than_slots
 
+# The slots in a file of Intel's outrank a count for each node.
 fills_each_node() {
-    HPL_MPIRUN="mpirun ${IN_BLOCKS[0]} ash:2,cedar:3 ${IN_TURN[*]:2}" \
+    local hosts="-hosts ash,cedar"
+    [[ $MPI == intel ]] || hosts=$(on_hosts ash:2,cedar:3)
+    HPL_MPIRUN="mpirun $hosts ${BY_NODE[*]}" \
         expect 0 limited "$RUN_LINPACK" "${OPTIONS[@]}" -N 64 --each-node -P 1 -Q 2 &&
         has_lines 2 '^Rank .*: ash' && has_lines 2 '^Rank .*: cedar' && has_lines 2 PASSED
 }

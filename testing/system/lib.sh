@@ -38,8 +38,14 @@ export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy
 # All ranks are on this host. Not probing for networks or starting a daemon saves most of a start.
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_ess_singleton_isolated=1
 export OMPI_MCA_odls_base_sigkill_timeout=0
+case $(mpirun --version 2>&1) in
+*"Open MPI"* | *OpenRTE*) MPI=openmpi ;;
+*HYDRA*) MPI=mpich ;;
+*"Intel(R) MPI"*) MPI=intel ;;
+*) MPI=other ;;
+esac
 # MPICH never yields a core while it waits, so its ranks are slow where they outnumber the cores.
-[[ $(mpirun --version 2>&1) != *HYDRA* ]] || : "${TIME_LIMIT:=600}"
+[[ $MPI != mpich ]] || : "${TIME_LIMIT:=600}"
 # Nor need MPI start an OpenCL runtime to learn the topology.
 export HWLOC_COMPONENTS=-opencl
 

@@ -60,14 +60,18 @@ refused_at_start() {
     limited_files 64 -N 257 --transport shared && used messages 1 && has '^Transport: messages' &&
         has '^Warning: using messages in place of shared memory: .*cannot create .*too large'
 }
-check "without shared memory the job takes messages, and says why" refused_at_start
 
 refused_when_large() {
     limited_files 256 -N 100,1000 --nb 64 && agrees_with_reference json 2 &&
         same "$(jq -r .transport json | xargs)" "shared messages" &&
         has_lines 1 '^Warning: this test used messages in place of shared memory: .*too large' err
 }
-check "so does a test whose buffers are too large for it" refused_when_large
+if [[ $MPI == intel ]]; then
+    skip "without shared memory the job takes messages" "Intel MPI cannot start under ulimit -f"
+else
+    check "without shared memory the job takes messages, and says why" refused_at_start
+    check "so does a test whose buffers are too large for it" refused_when_large
+fi
 
 # The job is killed while its segments are mapped. They have no name that could outlast it.
 leaves_nothing() {
