@@ -73,7 +73,7 @@ check "unlike ranks in one column are pointed out, with the remedy" unlike_in_a_
 # two_cards OPTION...: of 12 and 48 MiB. The matrix has 30.5 MiB.
 two_cards() {
     local xhpl=("$XHPL_SIM" -N 2000 --nb 64 -P 1 --cpu-share 0 --json json "$@")
-    expect 0 limited mpirun -np 1 "${xhpl[@]}" --gpu-memory 12M : -np 1 "${xhpl[@]}" --gpu-memory 48M
+    expect 0 mpi 1 "${xhpl[@]}" --gpu-memory 12M : -np 1 "${xhpl[@]}" --gpu-memory 48M
 }
 
 own_limits() {

@@ -79,7 +79,7 @@ check "options win over variables, and both over the file" overrides
 
 only_rank_0_reads() {
     mkdir elsewhere && dat 12=2 &&
-        expect 0 mpi 1 "$XHPL" : -np 1 -wdir "$PWD/elsewhere" "$XHPL" -N 99 --dry-run &&
+        expect 0 mpi 1 "$XHPL" : -np 1 env -C elsewhere "$XHPL" -N 99 --dry-run &&
         same "$(rows)" "WR11C2R4 50 8 1x2"
 }
 check "rank 0's plan is everyone's" only_rank_0_reads
@@ -127,8 +127,7 @@ check "a bad --gpu-memory or --cpu-share is refused" bad_offload
 offload_without_gpu() {
     expect 0 xhpl -N 300 --device cpu --gpu-memory 1K --cpu-share .5 --gpu-aware-mpi on \
         --interleave --json json && has PASSED && lacks '^(Offload|Matrix|Warning)' &&
-        same "$(jq -c '.offload | [.matrix_host_bytes, .gpu_bytes_limit, .cpu_share]' json)" \
-            "[722400,null,1]"
+        jq -e '.offload | [.matrix_host_bytes, .gpu_bytes_limit, .cpu_share] == [722400, null, 1]' json
 }
 check "without a GPU those options change nothing" offload_without_gpu
 

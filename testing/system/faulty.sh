@@ -18,7 +18,7 @@ faulty() {
     if (($2 == 1)); then
         limited "${line[@]:3}"
     else
-        limited mpirun "${line[@]:1}"
+        mpi "${line[@]:2}"
     fi
 }
 

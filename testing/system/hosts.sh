@@ -28,8 +28,8 @@ cat >ssh <<END
 #!/bin/sh
 while [ "\${1#-}" != "\$1" ]; do shift; done
 host=\$(cat "$SCRATCH/\$1.pid") && shift &&
-    exec setsid --wait nsenter --target "\$host" --net --uts --ipc --mount env -i PATH="$PATH" \\
-        HOME="$SCRATCH" TMPDIR="$SCRATCH" LD_LIBRARY_PATH="${LD_LIBRARY_PATH:-}" sh -c "\$*"
+    exec setsid --wait nsenter --target "\$host" --net --uts --ipc --mount --root --wd \\
+        env -i PATH="$PATH" HOME="$SCRATCH" TMPDIR="$SCRATCH" LD_LIBRARY_PATH="${LD_LIBRARY_PATH:-}" sh -c "\$*"
 END
 chmod +x ssh
 PATH=$SCRATCH:$PATH
@@ -70,12 +70,14 @@ on_hosts() {
     intel) tr , '\n' <<<"$1" >"$SCRATCH/$1" && echo -machinefile "$SCRATCH/$1" ;;
     esac
 }
-BY_NODE=()
 read -ra IN_BLOCKS < <(on_hosts ash:2,birch:1,cedar:3)
-read -ra IN_TURN < <(on_hosts ash,birch,cedar,ash,cedar)
+# The host with fewer ranks is the last, or Open MPI 5.0.7 fails in MPI_Init().
 if [[ $MPI == openmpi ]]; then
     BY_NODE=(--map-by node)
-    IN_TURN=("${IN_BLOCKS[@]}" "${BY_NODE[@]}")
+    IN_TURN=(--host "ash:2,birch:2,cedar:1" "${BY_NODE[@]}")
+else
+    BY_NODE=()
+    read -ra IN_TURN < <(on_hosts ash,birch,cedar,ash,birch)
 fi
 OPTIONS=(--device cpu --kernel blas --threads 1)
 
@@ -126,7 +128,7 @@ check "so has every broadcast, from an HPL.dat that only rank 0's host has" broa
 ranks_nodes() {
     unset PRTE_MCA_rmaps_default_mapping_policy # or Open MPI 5 would ignore the hosts' slots
     expect 0 mpi 5 "${IN_TURN[@]}" "$XHPL" "${OPTIONS[@]}" -N 257 --each-node --json r.json &&
-        ranks_are_on ash birch cedar ash cedar && agrees_with_reference r.json 3 &&
+        ranks_are_on ash birch cedar ash birch && agrees_with_reference r.json 3 &&
         same "$(jq -r '[.node, .ranks[].host] | join(" ")' r.json | sort | xargs)" "0 ash 1 birch 2 cedar" &&
         same "$(grep ^Ranking out | grep -Eo 'ash|birch|cedar' | sort | xargs)" "ash birch cedar"
 }

@@ -84,8 +84,26 @@ limited() {
 }
 
 # mpi RANKS [MPIRUN OPTION...] COMMAND...
+# mpi RANKS COMMAND... [: -np RANKS COMMAND...]...
+# Debian 13's mpirun crashes on the second form, so each rank picks its command in a script.
 mpi() {
-    limited mpirun -np "$@"
+    if [[ " $* " != *" : -np "* ]]; then
+        limited mpirun -np "$@"
+        return
+    fi
+    local script ranks=0
+    script=$(mktemp)
+    while (($# > 0)); do
+        ((ranks += $1)) && shift
+        # shellcheck disable=SC2016 # for the script
+        printf '((${OMPI_COMM_WORLD_RANK:-$PMI_RANK} >= %d)) || exec' $ranks
+        while [[ $# != 0 && $1 != : ]]; do
+            printf ' %q' "$1" && shift
+        done
+        echo
+        shift 2 || break
+    done >"$script"
+    limited mpirun -np $ranks bash "$script"
 }
 
 # expect STATUS COMMAND...: runs COMMAND into the files `out` and `err`, and checks its status.

@@ -87,9 +87,15 @@ never_hangs() {
     [[ $outcomes == 3*0 ]] || fail "the statuses were $outcomes"
 }
 
+# The limit that leaves room for the BLAS, but not for a matrix, depends on what MPI maps.
 suggest_names_the_limit() {
-    ulimit -d 330000 && TIME_LIMIT=20 expect 3 limited "$XHPL" --device cpu --suggest --threads 2 &&
-        has 'not even N=100 fits.*ulimit -d' err && lacks '--memory' err
+    local kib
+    for ((kib = 330000; kib < 500000; kib += 10000)); do
+        (ulimit -d "$kib" && TIME_LIMIT=20 expect 3 limited "$XHPL" --device cpu --suggest --threads 2) &&
+            has '^>>> .*ulimit -d' err && lacks '--memory' err || return
+        grep -q 'the BLAS maps' err || break
+    done
+    has 'not even N=100 fits' err
 }
 if grep -q __asan_init "$XHPL"; then
     skip "no ulimit makes it hang" "the sanitizer needs unlimited address space"

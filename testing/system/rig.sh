@@ -13,5 +13,5 @@ rig() {
         read -ra variables <<<"$rank"
         command+=(: -np 1 env "${variables[@]}" "$XHPL_RIG" "${@:2}")
     done
-    limited mpirun "${command[@]:1}"
+    mpi "${command[@]:2}"
 }

@@ -58,7 +58,7 @@ nodes() {
         line+=(: -np 1 env RIG_NODE="$node" RIG_DURING="$during" "$XHPL_RIG" --threads 1 -N 100
             --each-node --json json)
     done
-    expect 3 limited mpirun "${line[@]:1}" && has "rank $1 on node$1 does not answer" err
+    expect 3 mpi "${line[@]:2}" && has "rank $1 on node$1 does not answer" err
 }
 later_node() {
     nodes 1 && keeps 2 && has '^Node   : node2' &&

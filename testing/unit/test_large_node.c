@@ -148,7 +148,7 @@ static hpl_topology invent(const char *description)
 static void threads_know_their_domain_and_their_caches(void **state)
 {
     (void)state;
-    hpl_topology node = invent("pack:1 numa:4 l3:2(size=32MiB) l2:8(size=1MiB) core:1 pu:2");
+    hpl_topology node = invent("pack:1 numa:4 l3:2(size=33554432) l2:8(size=1048576) core:1 pu:2");
     const hpl_binding binding = {.cpus = node.allowed, .threads = 64, .pinned = true};
     int domain_of[64];
     assert_int_equal(hpl_placement_domains(&node, &binding, domain_of), 4);
