@@ -26,7 +26,7 @@ AS_IF([test -z "$hpl_cuda_problem"], [_HPL_CUDA_TRY])
 
 AS_IF([test -z "$hpl_cuda_problem"],
   [hpl_cuda_summary="$hpl_cuda_version in $hpl_cuda_root, for $hpl_cuda_archs and PTX"
-   AC_DEFINE_UNQUOTED([HPL_CUDA_LIBDIR], ["$hpl_cuda_libdir"],
+   AC_DEFINE_UNQUOTED([HPL_CUBLAS_LIBDIR], ["$hpl_cublas_libdir"],
      [Where to look for cuBLAS if the dynamic loader does not find it.])],
   [test "$with_cuda" = auto || test "$with_cuda" = no],
   [hpl_cuda_summary="no ($hpl_cuda_problem)"
@@ -40,14 +40,14 @@ AM_CONDITIONAL([HAVE_CUDA], [test -z "$hpl_cuda_problem"])
 
 CUSOLVER_LIBS=
 # Another toolkit's may be in the system's folders.
-AS_IF([test -z "$hpl_cuda_problem" && test -f "$hpl_cuda_libdir/libcusolver.so"], [_HPL_CUSOLVER])
+AS_IF([test -z "$hpl_cuda_problem" && test -f "$hpl_cublas_libdir/libcusolver.so"], [_HPL_CUSOLVER])
 AC_SUBST([CUSOLVER_LIBS])
 AM_CONDITIONAL([HAVE_CUSOLVER], [test -n "$CUSOLVER_LIBS"])
 ])
 
 AC_DEFUN([_HPL_CUSOLVER], [
 AC_MSG_CHECKING([for cuSOLVER])
-CUSOLVER_LIBS="-L$hpl_cuda_libdir -Wl,-rpath,$hpl_cuda_libdir -lcusolver -lcublas"
+CUSOLVER_LIBS="-L$hpl_cublas_libdir -Wl,-rpath,$hpl_cublas_libdir:$hpl_cuda_libdir -lcusolver -lcublas"
 hpl_saved_cppflags=$CPPFLAGS hpl_saved_libs=$LIBS
 CPPFLAGS="$CPPFLAGS $CUDA_CPPFLAGS" LIBS="$CUSOLVER_LIBS $LIBS"
 AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <cusolverDn.h>]], [[return cusolverDnCreate(0);]])],
@@ -55,7 +55,8 @@ AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <cusolverDn.h>]], [[return cusolverDn
 CPPFLAGS=$hpl_saved_cppflags LIBS=$hpl_saved_libs
 ])
 
-# Finds nvcc, and the headers and libraries beside it in NVIDIA's, Debian's or conda's layout.
+# Finds nvcc, and the headers and libraries beside it in NVIDIA's, Debian's or conda's layout. If
+# nvcc is a wrapper, as that of NVIDIA's HPC SDK is, a dry run tells where the real one is.
 AC_DEFUN([_HPL_CUDA_FIND], [
 AS_CASE([$with_cuda],
   [auto|yes], [hpl_cuda_path=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin:/usr/local/cuda/bin],
@@ -64,7 +65,8 @@ AC_PATH_PROG([NVCC], [nvcc], [], [$hpl_cuda_path])
 AS_IF([test -z "$NVCC"], [hpl_cuda_problem="nvcc not found"], [
   hpl_cuda_version=$("$NVCC" --version | sed -n 's/.*release \([[0-9.]]*\),.*/\1/p')
   hpl_cuda_root= hpl_cuda_libdir=
-  for hpl_nvcc in "$NVCC" "$(readlink -f "$NVCC")"; do
+  hpl_real_bin=$("$NVCC" --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^.. _HERE_=//p')
+  for hpl_nvcc in "$NVCC" "$(readlink -f "$NVCC")" ${hpl_real_bin:+"$hpl_real_bin/nvcc"}; do
     hpl_root=$(cd "$(dirname "$hpl_nvcc")/.." && pwd)
     for hpl_dir in "$hpl_root"/lib64 "$hpl_root"/lib "$hpl_root"/lib/*-linux-gnu \
                    "$hpl_root"/targets/*/lib; do
@@ -109,6 +111,12 @@ for hpl_dir in "$hpl_cuda_root"/targets/*/include "$hpl_cuda_root"/include; do
     CUDA_CPPFLAGS="-isystem $hpl_dir"
   fi
 done
+# The HPC SDK has the toolkit in cuda/VERSION, and cuBLAS and cuSOLVER in math_libs/VERSION.
+hpl_cublas_libdir=$hpl_cuda_libdir
+if hpl_dir=$(cd -P "$hpl_cuda_root/bin/../../../math_libs/$hpl_cuda_version" 2>/dev/null && pwd); then
+  CUDA_CPPFLAGS="$CUDA_CPPFLAGS -isystem $hpl_dir/include"
+  hpl_cublas_libdir=$hpl_dir/lib64
+fi
 CUDA_LIBS="$hpl_cuda_libdir/libcudart_static.a -ldl -lrt -lpthread"
 CUBLAS_SONAME=libcublas.so.${hpl_cuda_version%%.*}
 ])

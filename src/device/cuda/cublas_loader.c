@@ -56,6 +56,6 @@ int hpl_cublas_load(void)
         return look_up(library);
     const int status = hpl_fail(
         HPL_NO_RESOURCE, "cuBLAS not found (%s); add its folder to LD_LIBRARY_PATH", dlerror());
-    library = dlopen(HPL_CUDA_LIBDIR "/" SONAME, RTLD_NOW);
+    library = dlopen(HPL_CUBLAS_LIBDIR "/" SONAME, RTLD_NOW);
     return library ? look_up(library) : status;
 }
