@@ -134,10 +134,6 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
              kind == SIM_MIG ? " MIG 1g" : "");
     memset(&prop->uuid, 0xA0 + board_of(device), sizeof prop->uuid);
     prop->integrated = kind == SIM_INTEGRATED;
-#if CUDART_VERSION >= 12020
-    if (kind == SIM_COHERENT)
-        prop->deviceNumaConfig = cudaDeviceNumaConfigNumaNode;
-#endif
     prop->totalGlobalMem = (size_t)sim_config()->memory;
     return cudaSuccess;
 }
@@ -170,6 +166,14 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int dev
     case cudaDevAttrComputeCapabilityMinor:
         *value = 0;
         break;
+#if CUDART_VERSION >= 12020
+    case cudaDevAttrNumaConfig:
+        if (sim_config()->fault == SIM_NO_NUMA_ATTRIBUTE)
+            return sim_error(cudaErrorInvalidValue);
+        *value = sim_config()->card == SIM_COHERENT ? cudaDeviceNumaConfigNumaNode
+                                                    : cudaDeviceNumaConfigNone;
+        break;
+#endif
     default:
         sim_fail("device attribute %d is not simulated", attr);
     }

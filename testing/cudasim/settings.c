@@ -13,6 +13,7 @@ static const char *const fault_names[SIM_FAULTS] = {
     [SIM_NO_DRIVER] = "no-driver",
     [SIM_STUB_DRIVER] = "stub-driver",
     [SIM_OLD_DRIVER] = "old-driver",
+    [SIM_NO_NUMA_ATTRIBUTE] = "no-numa-attribute",
     [SIM_NO_CUBLAS] = "no-cublas",
     [SIM_CUBLAS_FAILS] = "cublas-fails",
     [SIM_NO_KERNEL] = "no-kernel",
@@ -87,6 +88,8 @@ const sim_settings *sim_config(void)
     if (s.name)
         return &s;
     s = sim_engine_defaults();
+    const char *name = getenv("CUDASIM_NAME");
+    s.name = name ? name : s.name;
     s.devices = (int)number("CUDASIM_DEVICES", s.devices, 0, SIM_MAX_DEVICES);
     s.memory = mebibytes("CUDASIM_MEMORY_MIB", s.memory);
     s.pinned_memory = mebibytes("CUDASIM_PINNED_MIB", s.pinned_memory);

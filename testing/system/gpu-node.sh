@@ -71,15 +71,24 @@ suggested() {
 
 # The kernel calls 200 MiB available, and 128 of them are a coherent card's. Of 40 MiB a rank may
 # take 8, which hold a matrix of order 1024.
-counted_once() {
+node_with_card_memory() {
     export CUDASIM_ROOT=$PWD/root CUDASIM_MEMORY_MIB=128
     mkdir -p root/proc && echo "MemAvailable: $((200 << 10)) kB" >root/proc/meminfo &&
-        numa_node 0 0-71 72 && numa_node 1 '' 128 &&
-        takes '' 250 328 && takes coherent 120 200 && takes integrated 120 200 &&
+        numa_node 0 0-71 72 && numa_node 1 '' 128
+}
+
+counted_once() {
+    node_with_card_memory && takes '' 250 328 && takes coherent 120 200 && takes integrated 120 200 &&
         echo "MemAvailable: $((40 << 10)) kB" >root/proc/meminfo &&
         (($(suggested '') > 1024 && $(suggested integrated) > 100 && $(suggested integrated) < 1024))
 }
 check "the memory of Grace Hopper's and of integrated GPUs is counted once" counted_once
+
+known_by_name() {
+    export CUDASIM_FAULT=no-numa-attribute
+    node_with_card_memory && takes '' 250 328 && CUDASIM_NAME="NVIDIA GH200" takes coherent 120 200
+}
+check "with a driver before 12.2, Grace Hopper is known by its name" known_by_name
 
 binding_mpi() {
     CUDASIM_DEVICES=2 CUDASIM_GPU_AWARE_MPI=3 sim 0 2 -N 100 --nb 16 --gpu-aware-mpi on &&

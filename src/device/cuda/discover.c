@@ -97,6 +97,23 @@ static void name_slice(hpl_gpu *gpu, CUuuid of_runtime)
     }
 }
 
+/* With a toolkit or a driver before 12.2, only the name tells whether its memory is a NUMA node. */
+static int read_numa_config(hpl_gpu *gpu)
+{
+    gpu->is_numa_node = strstr(gpu->name, "GH200");
+#if CUDART_VERSION >= 12020
+    int config = 0;
+    const cudaError_t error = cudaDeviceGetAttribute(&config, cudaDevAttrNumaConfig, gpu->ordinal);
+    if (error == cudaSuccess)
+        gpu->is_numa_node = config == cudaDeviceNumaConfigNumaNode;
+    else if (error == cudaErrorInvalidValue)
+        cudaGetLastError();
+    else
+        return hpl_cuda_status(error, "reading a GPU's attributes");
+#endif
+    return HPL_OK;
+}
+
 static int describe(hpl_gpu *gpu, int ordinal)
 {
     struct cudaDeviceProp properties;
@@ -112,11 +129,6 @@ static int describe(hpl_gpu *gpu, int ordinal)
                      .reserve = hpl_cuda_reserve(properties.totalGlobalMem),
                      .largest_buffer = pinned_part_bytes};
     gpu->context = (size_t)hpl_min((int64_t)gpu->memory / 8, context_bytes);
-#if CUDART_VERSION >= 12020
-    gpu->is_numa_node = properties.deviceNumaConfig == cudaDeviceNumaConfigNumaNode;
-#else
-    gpu->is_numa_node = strstr(properties.name, "GH200");
-#endif
     snprintf(gpu->name, sizeof gpu->name, "%.*s", (int)sizeof gpu->name - 1, properties.name);
     snprintf(gpu->title, sizeof gpu->title, "cuda:%d %.95s", ordinal, properties.name);
 
@@ -124,7 +136,10 @@ static int describe(hpl_gpu *gpu, int ordinal)
     for (char *c = gpu->bus_id; *c; c++)
         *c = (char)tolower((unsigned char)*c);
     name_slice(gpu, properties.uuid);
-    return error ? hpl_cuda_status(error, "reading a GPU's bus address") : read_peak(gpu);
+    if (error)
+        return hpl_cuda_status(error, "reading a GPU's bus address");
+    const int err = read_numa_config(gpu);
+    return err ? err : read_peak(gpu);
 }
 
 int hpl_cuda_list(hpl_gpu *gpus, int capacity, int *count)
