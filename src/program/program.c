@@ -57,11 +57,20 @@ static void start_mpi(int *argc, char ***argv, int thread_level)
         suspect_launcher("each is a job of one rank, because");
 }
 
+/* Unbuffered, a recent glibc writes a message in pieces of 128 bytes, and a launcher may put other
+ * output between them. */
+static void write_whole_lines(void)
+{
+    static char buffer[BUFSIZ];
+    setvbuf(stderr, buffer, _IOLBF, sizeof buffer);
+}
+
 int hpl_program_main(const hpl_program *program, int argc, char **argv, void *settings,
                      const char **operand, hpl_shortcut *shortcut, int (*run)(void *settings))
 {
     hpl_limits_restore_cpus();
     hpl_sinks_join_streams();
+    write_whole_lines();
     hpl_options_answer(program, argc, argv);
     hpl_ending_prepare();
     int status = hpl_options_parse(program, argc, argv, settings, operand);

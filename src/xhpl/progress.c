@@ -59,6 +59,7 @@ static void draw(double share, const char *figures)
     memset(cells, '#', (size_t)(share * BAR_CELLS));
     const int room = LINE_WIDTH - BAR_CELLS - 3;
     fprintf(stderr, "[%s] %-*.*s\r", cells, room, room, figures);
+    fflush(stderr);
 }
 
 void xhpl_progress_advance(xhpl_progress *progress, int64_t columns)
@@ -88,6 +89,8 @@ void xhpl_progress_advance(xhpl_progress *progress, int64_t columns)
 void xhpl_progress_end(const xhpl_progress *progress)
 {
     publish((snapshot){0});
-    if (progress->style.bar && progress->told_share > 0)
+    if (progress->style.bar && progress->told_share > 0) {
         fprintf(stderr, "%*s\r", LINE_WIDTH, "");
+        fflush(stderr);
+    }
 }

@@ -52,7 +52,7 @@ from_host() {
         has "from host memory \(GPU $RATE, CPU $RATE\), verified" && holds ".[0].cpu_share | $1"
 }
 check "beyond the cap C streams" from_host '. == 0' --gpu-memory 200K --cpu-share 0
-check "the CPU takes the share that it is given" from_host '. == 0.3' --cpu-share 0.3
+check "the CPU takes the share that it is given" from_host '. * 10 == 3' --cpu-share 0.3
 check "or one of its own finding" from_host '. != null' --gpu-memory 200K
 
 # wrong OPTION...

@@ -127,4 +127,16 @@ late_first_rank() {
         -np 1 "$XHPL" --suggest --nodes 2 --nb x && has_lines 1 '[-]-nb is "x"' err
 }
 check "under a launcher, no rank ends the job before the first has named the error" late_first_rank
+# A launcher may put other output between the pieces of a line.
+whole_lines() {
+    ASAN_OPTIONS=detect_leaks=0 expect 0 strace -o calls -s 1000 -e trace=write \
+        "$XHPL" --suggest --nodes 2 "${H100[@]}" &&
+        grep '^write(2,' calls >written && has 'Machine' written && has_lines "$(wc -l <written)" '\\n",' written
+}
+if strace -o /dev/null true 2>/dev/null; then
+    check "stderr is written in whole lines" whole_lines
+else
+    skip "stderr is written in whole lines" "needs strace"
+fi
+
 finish
