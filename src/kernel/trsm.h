@@ -12,10 +12,12 @@ enum { TRIANGLE = 480 }; /* the most rows of L11 that are packed at once */
 _Static_assert(TRIANGLE % MR == 0 && (TRIANGLE + MR) * TRIANGLE / 2 <= HPL_KERNEL_WORK,
                "a packed triangle fits in the workspace");
 
-/* RUN slivers of a row are prefetched at once, and so is the place of the next sliver of U. That
- * pays on Zen 2. On Zen 4 it is slower at either vector width, so the AVX-512 set does neither. */
-enum { RUN = LANES == 8 ? 1 : 48 / NR, PREFETCHES_U = LANES != 8 };
-_Static_assert(MR % RUN == 0, "every row has its turn to be prefetched");
+/* Each row lies in a page of its own, so the rows take turns, and each prefetches RUN slivers at
+ * once. That pays on Zen 2, and not on Zen 4 or 5. */
+enum { RUN = LANES == 8 ? 1 : 48 / NR };
+
+/* Products of MR steps between two turns of the prefetcher: about 100 cycles' worth. */
+enum { STRETCH = LANES == 8 ? 1 : 4 };
 
 /* Where the sliver that starts at row i lies in a packed triangle. Each ends at the diagonal. */
 INLINE int64_t triangle_offset(int64_t i)
@@ -53,41 +55,64 @@ INLINE void swap_rows(hpl_step step, int64_t j, int64_t n, double *u)
                  step.source + step.to_c[i].from * step.ld_source + j, n);
 }
 
-/* What the i-th moves of swap_rows() will read in the RUN slivers from column j on. The sliver
- * before has had the first cache line. */
-INLINE void prefetch_moves(hpl_step step, int64_t i, int64_t j)
+/* RUN slivers of a row, from `at` on. The sliver before has had the first cache line. */
+INLINE void prefetch_run(const double *at, bool to_write)
 {
-    const double *run = step.source + j + LINE - 1;
     UNROLL_FULLY
-    for (int64_t at = 0; at < (int64_t)RUN * NR; at += LINE) {
-        __builtin_prefetch(run + step.to_u[i].from * step.ld_source + at, 0, 2);
-        if (i < step.displaced)
-            __builtin_prefetch(run + step.to_c[i].from * step.ld_source + at, 0, 2);
+    for (int64_t j = LINE - 1; j < (int64_t)RUN * NR; j += LINE) {
+        if (to_write)
+            __builtin_prefetch(at + j, 1, 2);
+        else
+            __builtin_prefetch(at + j, 0, 2);
     }
 }
 
-/* For rows i to i + m - 1 of the slivers after the one at column j. Each row lies in a page of its
- * own, so the rows take turns, and each fetches RUN slivers' worth. */
-INLINE void prefetch_next_slivers(hpl_step step, int64_t i, int64_t m, int64_t j)
+/* What row i will need in the slivers from column j on. Other cores have read the lines that it
+ * writes, and a store would wait for them to give up their copies. */
+INLINE void prefetch_moves(const hpl_step *step, int64_t i, int64_t j)
 {
-    for (int64_t row = i + j / NR % RUN; row < i + m; row += RUN)
-        prefetch_moves(step, row, j + NR);
-    if (!PREFETCHES_U)
+    const bool displaces = i < step->displaced;
+    prefetch_run(step->u + j * step->k + (i - i % RUN) * NR, true);
+    if (step->top)
+        prefetch_run(step->top + i * step->ld_top + j, true);
+    if (displaces)
+        prefetch_run(step->c + step->to_c[i].to * step->ld_c + j, true);
+    if (step->source == step->top)
         return;
-    const double *next_u = step.u + (j + NR) * step.k + i * NR;
-#pragma GCC unroll 24
-    for (int64_t at = 0; at < (int64_t)MR * NR; at += LINE)
-        __builtin_prefetch(next_u + at, 1, 2);
+    prefetch_run(step->source + step->to_u[i].from * step->ld_source + j, false);
+    if (displaces)
+        prefetch_run(step->source + step->to_c[i].from * step->ld_source + j, false);
+}
+
+/* Spreads the prefetches for the slivers from column j on over the solve of one sliver, since a
+ * burst of misses would hold up its loads. That solve has `products` products of MR steps. */
+typedef struct {
+    const hpl_step *step;
+    int64_t j, row, rows, products;
+    int64_t due; /* rows that are due, times `products` */
+} prefetcher;
+
+/* Prefetches the rows that fall due in this many products. */
+INLINE void prefetch_during(int64_t products, prefetcher *next)
+{
+    next->due += products * next->rows;
+    for (; next->due >= next->products; next->due -= next->products, next->row += RUN)
+        prefetch_moves(next->step, next->row, next->j);
 }
 
 /* Solves for m <= MR rows of a sliver, from row i on, with that sliver of the triangle. */
-INLINE void solve_block(int64_t i, int64_t m, const double *l, double *u)
+INLINE void solve_block(int64_t i, int64_t m, const double *l, double *u, prefetcher *next)
 {
     micro_block x;
     micro_clear(MR, VECTORS, x);
 
-    for (int64_t p = 0; p < i; p += MR) /* a constant count leaves the unrolled loop no remainder */
-        micro_steps(MR, VECTORS, MR, l + p * MR, u + p * NR, (micro_strides){1, MR, NR, 0}, x);
+    for (int64_t p = 0; p < i;) {
+        const int64_t end = hpl_min(p + (int64_t)STRETCH * MR, i);
+        prefetch_during((end - p) / MR, next);
+        for (; p < end; p += MR) /* a constant count leaves the unrolled loop no remainder */
+            micro_steps(MR, VECTORS, MR, l + p * MR, u + p * NR, (micro_strides){1, MR, NR, 0}, x);
+    }
+    prefetch_during(1, next);
     UNROLL_FULLY
     for (int64_t row = 0; row < MR; row++) {
         if (row >= m)
@@ -112,12 +137,15 @@ static void solve_sliver(hpl_step step, int64_t first, int64_t end, int64_t j, i
     double *u = step.u + j * step.k;
     if (first == 0)
         swap_rows(step, j, n, u);
-    for (int64_t i = 0; i < end - first; i += MR) {
-        const int64_t m = hpl_min(MR, end - first - i);
-        if (first == 0)
-            prefetch_next_slivers(step, i, m, j);
-        solve_block(i, m, triangle + triangle_offset(i), u + first * NR);
-    }
+    const int64_t blocks = hpl_ceil_div(end - first, MR), row = j / NR % RUN;
+    prefetcher next = {.step = &step,
+                       .j = j + NR,
+                       .row = row,
+                       .rows = first == 0 ? (step.k - row + RUN - 1) / RUN : 0,
+                       .products = blocks * (blocks + 1) / 2};
+    for (int64_t i = 0; i < end - first; i += MR)
+        solve_block(i, hpl_min(MR, end - first - i), triangle + triangle_offset(i), u + first * NR,
+                    &next);
     for (int64_t i = first; i < end && step.top; i++)
         copy_row(step.top + i * step.ld_top + j, u + i * NR, n);
 }
