@@ -5,6 +5,7 @@
 
 #include "base/arith.h"
 #include "kernel/micro.h"
+#include "kernel/spread.h"
 
 #include <stdalign.h>
 
@@ -15,8 +16,9 @@ enum {
     /* Many columns read a few rows at a time defeat the prefetcher. From this width on, it pays to
      * copy long runs of a's columns into the cache first. */
     PANEL_PACKS_FROM = 16,
-    PANEL_PACKED_ROWS = 96,
+    PANEL_PACKED_ROWS = 48,
     PANEL_PACKED_DEPTH = 128,
+    PANEL_STRETCH = 8, /* steps of k between two turns to prefetch */
 };
 
 /* c -= a b in `bands` bands of rows, which lie `band_stride` apart in a. It takes blocks of `cols`
@@ -46,18 +48,45 @@ INLINE void panel_bands(int64_t vectors, int64_t bands, int64_t n, int64_t k, co
     panel_blocks(1, j, vectors, bands, n, k, a, band_stride, strides, b, c, ldc);
 }
 
-static void panel_gemm_packed(int64_t bands, int64_t n, int64_t k, const double *a, int64_t lda,
-                              const double *b, int64_t ldb, double *c, int64_t ldc)
+/* The rows below, in one column. The rows above have had the first cache line. */
+INLINE void panel_prefetch_below(const double *column)
+{
+    UNROLL_FULLY
+    for (int64_t i = 7; i < PANEL_PACKED_ROWS; i += 8)
+        __builtin_prefetch(column + PANEL_PACKED_ROWS + i);
+}
+
+/* c -= a b in up to PANEL_PACKED_ROWS rows. Meanwhile the next rows of a and c come from memory. */
+static __attribute__((noinline)) void panel_gemm_packed(int64_t bands, int64_t n, int64_t k,
+                                                        const double *a, int64_t lda,
+                                                        const double *b, int64_t ldb, double *c,
+                                                        int64_t ldc)
 {
     alignas(64) double packed[PANEL_PACKED_ROWS * PANEL_PACKED_DEPTH];
-    for (int64_t p = 0; p < k; p++) {
-        for (int64_t i = 0; i < bands * PANEL_ROWS; i += 8)
-            __builtin_prefetch(a + (p + 4) * lda + i);
+    for (int64_t p = 0; p < k; p++)
         for (int64_t i = 0; i < bands; i++)
             vec_copy(packed + (i * k + p) * PANEL_ROWS, a + p * lda + i * PANEL_ROWS, PANEL_ROWS);
+
+    const micro_strides strides = {ldb, 1, PANEL_ROWS, 0};
+    const int64_t whole = n - n % PANEL_COLS;
+    spread columns = {.count = k + n, .work = whole / PANEL_COLS * bands * k};
+    for (int64_t j = 0, next = 0; j < whole; j += PANEL_COLS) {
+        for (int64_t i = 0; i < bands; i++) {
+            micro_block x;
+            micro_clear(PANEL_COLS, PANEL_VECTORS, x);
+#pragma GCC unroll 1
+            for (int64_t p = 0; p < k; p += PANEL_STRETCH) {
+                const int64_t steps = hpl_min(PANEL_STRETCH, k - p);
+                for (spread_advance(&columns, steps); spread_take(&columns); next++)
+                    panel_prefetch_below(next < k ? a + next * lda : c + (next - k) * ldc);
+                micro_steps(PANEL_COLS, PANEL_VECTORS, steps, b + j * ldb + p,
+                            packed + (i * k + p) * PANEL_ROWS, strides, x);
+            }
+            micro_add(PANEL_COLS, PANEL_VECTORS, x, c + j * ldc + i * PANEL_ROWS, ldc);
+        }
     }
-    panel_bands(PANEL_VECTORS, bands, n, k, packed, k * PANEL_ROWS,
-                (micro_strides){ldb, 1, PANEL_ROWS, 0}, b, c, ldc);
+    panel_bands(PANEL_VECTORS, bands, n - whole, k, packed, k * PANEL_ROWS, strides,
+                b + whole * ldb, c + whole * ldc, ldc);
 }
 
 /* With k = 1 a register block would do little but load and store. */

@@ -5,6 +5,7 @@
 
 #include "kernel/kernel.h"
 #include "kernel/slivers.h"
+#include "kernel/spread.h"
 
 #include <string.h>
 
@@ -84,19 +85,16 @@ INLINE void prefetch_moves(const hpl_step *step, int64_t i, int64_t j)
         prefetch_run(step->source + step->to_c[i].from * step->ld_source + j, false);
 }
 
-/* Spreads the prefetches for the slivers from column j on over the solve of one sliver, since a
- * burst of misses would hold up its loads. That solve has `products` products of MR steps. */
+/* Prefetches the slivers from column j on, during the products of one sliver's solve. */
 typedef struct {
     const hpl_step *step;
-    int64_t j, row, rows, products;
-    int64_t due; /* rows that are due, times `products` */
+    int64_t j, row;
+    spread rows;
 } prefetcher;
 
-/* Prefetches the rows that fall due in this many products. */
 INLINE void prefetch_during(int64_t products, prefetcher *next)
 {
-    next->due += products * next->rows;
-    for (; next->due >= next->products; next->due -= next->products, next->row += RUN)
+    for (spread_advance(&next->rows, products); spread_take(&next->rows); next->row += RUN)
         prefetch_moves(next->step, next->row, next->j);
 }
 
@@ -138,11 +136,8 @@ static void solve_sliver(hpl_step step, int64_t first, int64_t end, int64_t j, i
     if (first == 0)
         swap_rows(step, j, n, u);
     const int64_t blocks = hpl_ceil_div(end - first, MR), row = j / NR % RUN;
-    prefetcher next = {.step = &step,
-                       .j = j + NR,
-                       .row = row,
-                       .rows = first == 0 ? (step.k - row + RUN - 1) / RUN : 0,
-                       .products = blocks * (blocks + 1) / 2};
+    const int64_t rows = first == 0 ? hpl_ceil_div(step.k - row, RUN) : 0;
+    prefetcher next = {&step, j + NR, row, {.count = rows, .work = blocks * (blocks + 1) / 2}};
     for (int64_t i = 0; i < end - first; i += MR)
         solve_block(i, hpl_min(MR, end - first - i), triangle + triangle_offset(i), u + first * NR,
                     &next);
