@@ -66,8 +66,9 @@ refused_when_large() {
         same "$(jq -r .transport json | xargs)" "shared messages" &&
         has_lines 1 '^Warning: this test used messages in place of shared memory: .*too large' err
 }
-if [[ $MPI == intel ]]; then
-    skip "without shared memory the job takes messages" "Intel MPI cannot start under ulimit -f"
+# Intel MPI and MPICH 5 need larger files of their own.
+if [[ $MPI != openmpi ]] && ! limited_files 64 -N 16 --transport messages >/dev/null; then
+    skip "without shared memory the job takes messages" "this MPI cannot start under ulimit -f"
 else
     check "without shared memory the job takes messages, and says why" refused_at_start
     check "so does a test whose buffers are too large for it" refused_when_large
