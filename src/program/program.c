@@ -49,6 +49,9 @@ static void start_mpi(int *argc, char ***argv, int thread_level)
     atexit(check_at_exit);
     if (hpl_world_rank() == 0)
         hpl_limits_warn();
+    /* Ranks with different options may ask for different thread levels. MPICH 5 then hangs: after
+     * this many collectives, only those at the lower level change to another algorithm. */
+    setenv("MPIR_CVAR_POSIX_NUM_COLLS_THRESHOLD", "2147483647", 0);
     MPI_Init_thread(argc, argv, thread_level, &provided);
     hpl_ending_mpi_started();
     hpl_heartbeat_enter(HPL_SETTING_UP);
