@@ -152,7 +152,7 @@ check "an integrated GPU's memory counts against the node's" \
 
 # The address space that is set aside for 32 threads leaves nothing of the limit.
 under_ulimit() {
-    export OPENBLAS_NUM_THREADS=1
+    export OPENBLAS_NUM_THREADS=1 I_MPI_FABRICS=ofi # Intel MPI's shared memory takes 2 GiB
     ulimit -d $((6 << 20)) &&
         counts_gpu_memory "it needs" MiB 64 -N 4000 --nb 16 --gpu-memory 64M --threads 32
 }
