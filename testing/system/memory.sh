@@ -99,11 +99,15 @@ suggest_names_the_limit() {
 }
 if grep -q __asan_init "$XHPL"; then
     skip "no ulimit makes it hang" "the sanitizer needs unlimited address space"
-elif grep -q 'define HAVE_MKL' "$BUILD/config.h" || [[ $MPI == intel ]]; then
-    skip "no ulimit makes it hang" "MKL and Intel MPI do not load under the lowest of these limits"
+elif grep -q 'define HAVE_MKL' "$BUILD/config.h"; then
+    skip "no ulimit makes it hang" "MKL does not load under the lowest of these limits"
 else
     check "no ulimit -v makes it hang" never_hangs -v 250000 445000 550000 650000 750000 2000000
-    check "no ulimit -d makes it hang" never_hangs -d 100000 200000 260000 330000 400000 900000
-    check "--suggest names the ulimit" suggest_names_the_limit
+    if [[ $MPI == intel ]]; then
+        skip "no ulimit -d makes it hang" "Intel MPI's static data does not fit the lowest of these limits"
+    else
+        check "no ulimit -d makes it hang" never_hangs -d 100000 200000 260000 330000 400000 900000
+        check "--suggest names the ulimit" suggest_names_the_limit
+    fi
 fi
 finish
