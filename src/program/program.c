@@ -49,9 +49,6 @@ static void start_mpi(int *argc, char ***argv, int thread_level)
     atexit(check_at_exit);
     if (hpl_world_rank() == 0)
         hpl_limits_warn();
-    /* Ranks with different options may ask for different thread levels. MPICH 5 then hangs: after
-     * this many collectives, only those at the lower level change to another algorithm. */
-    setenv("MPIR_CVAR_POSIX_NUM_COLLS_THRESHOLD", "2147483647", 0);
     MPI_Init_thread(argc, argv, thread_level, &provided);
     hpl_ending_mpi_started();
     hpl_heartbeat_enter(HPL_SETTING_UP);
@@ -68,6 +65,14 @@ static void write_whole_lines(void)
     setvbuf(stderr, buffer, _IOLBF, sizeof buffer);
 }
 
+/* Ranks with different options may ask for different thread levels. MPICH 5 then hangs: after this
+ * many collectives, only those at the lower level change to another algorithm. Adding a variable is
+ * not safe once the watchdog or a GPU's driver has started threads. */
+static void allow_unlike_thread_levels(void)
+{
+    setenv("MPIR_CVAR_POSIX_NUM_COLLS_THRESHOLD", "2147483647", 0);
+}
+
 int hpl_program_main(const hpl_program *program, int argc, char **argv, void *settings,
                      const char **operand, hpl_shortcut *shortcut, int (*run)(void *settings))
 {
@@ -81,6 +86,7 @@ int hpl_program_main(const hpl_program *program, int argc, char **argv, void *se
     if (shortcut && shortcut(settings, &status))
         return hpl_world_rank() == 0 ? hpl_complain(status) : HPL_OK;
 
+    allow_unlike_thread_levels();
     hpl_job_options *job = settings;
     const int level = hpl_watchdog_start(status ? 0 : job->stall_timeout_s);
     const bool threads = program->needs_mpi_threads && program->needs_mpi_threads(settings);
