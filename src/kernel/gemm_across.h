@@ -8,10 +8,10 @@
 enum {
     UNIT_ROWS = MR,
     TALLEST = 720,
-    DEEPEST = 512,  /* the most of k that one pass takes */
-    U_EIGHTHS = 3,  /* of the second-level cache, for a tile's U */
-    SPACING = 8,    /* steps of k between the prefetches of two rows of C */
-    NEXT_LINES = 3, /* of the next sliver of L, prefetched with each row of C */
+    DEEPEST = 512, /* the most of k that one pass takes */
+    U_EIGHTHS = 3, /* of the second-level cache, for a tile's U */
+    ROW_LINES = NR / LINE,
+    BLOCK_LINES = MR * ROW_LINES,
 };
 
 static hpl_tile largest(int64_t k)
@@ -20,52 +20,73 @@ static hpl_tile largest(int64_t k)
     return (hpl_tile){.m = packed_rows(k, TALLEST), .n = hpl_clamp(columns, NR, 1024) / NR * NR};
 }
 
-/* Cache lines that will be needed soon. Each block prefetches a few. */
+/* Each GROUP steps of k prefetch at `at`, and move it by `stride`. */
 typedef struct {
     const double *at;
-    int64_t lines, lines_per_block;
+    int64_t stride;
 } stream;
 
-/* c -= l u for one sliver of L and `count` of U, which lie `stride` apart. A burst of misses would
- * hold up the loads of U, so the rows of C and the lines of `next` are prefetched one at a time. */
+/* What a row of blocks prefetches. */
+typedef struct {
+    int64_t lines[BLOCK_LINES]; /* where a block of C has its cache lines */
+    const double *c;            /* the block after this row */
+    stream l, u;                /* the next sliver of L, and the U of the tile to the right */
+} prefetches;
+
+/* One line for each GROUP steps, since a burst of misses would hold up the loads of U. A line
+ * enters the second-level cache during the block before, and the first during its own. */
+INLINE void prefetch_c(const prefetches *next, int64_t group, const double *c, const double *next_c)
+{
+    const int64_t line = next->lines[hpl_min(group, BLOCK_LINES - 1)];
+    __builtin_prefetch(c + line);
+    __builtin_prefetch(next_c + line, 0, 2);
+}
+
+/* The lines for which a small k has too few steps. */
+INLINE void prefetch_rest_of_c(const prefetches *next, int64_t k, const double *c,
+                               const double *next_c)
+{
+    for (int64_t group = k / GROUP; group < BLOCK_LINES; group++)
+        prefetch_c(next, group, c, next_c);
+}
+
+INLINE void prefetch_stream(stream *from)
+{
+    __builtin_prefetch(from->at, 0, 2);
+    from->at += from->stride;
+}
+
+/* c -= l u for one sliver of L and `count` of U, which lie `stride` apart. One loop does all of the
+ * prefetching: on Zen 5, a loop for each kind is slower. */
 static __attribute__((noinline)) void whole_blocks(int64_t count, int64_t k, const double *l,
                                                    const double *u, int64_t stride, double *c,
-                                                   int64_t ldc, stream *next)
+                                                   int64_t ldc, prefetches *next)
 {
-    const int64_t rows = hpl_min(MR, k / SPACING), rest = k - rows * SPACING;
-    const int64_t most_lines = hpl_min(next->lines_per_block, rest / GROUP);
-    const double *next_l = l + k * MR;
-    stream ahead = *next;
+    stream next_l = next->l, next_u = next->u;
     for (int64_t block = 0; block < count; block++, u += stride, c += NR) {
-        const int64_t lines = hpl_min(most_lines, ahead.lines);
+        const double *next_c = block + 1 < count ? c + NR : next->c;
         cursor at = {l, u};
         micro_block x;
+        prefetch_rest_of_c(next, k, c, next_c);
         micro_clear(MR, VECTORS, x);
-        take_steps(rest % GROUP, &at, x);
 #pragma GCC unroll 1
-        for (int64_t i = 0; i < rows; i++) {
-            micro_prefetch(VECTORS, c + i * ldc);
-            for (int line = 0; line < NEXT_LINES; line++, next_l += LINE)
-                __builtin_prefetch(next_l, 0, 2);
-            take_steps(SPACING, &at, x);
-        }
-#pragma GCC unroll 1
-        while (at.l < l + (k - lines * GROUP) * MR)
-            take_steps(GROUP, &at, x);
-#pragma GCC unroll 1
-        for (int64_t line = 0; line < lines; line++, ahead.at += LINE) {
-            __builtin_prefetch(ahead.at, 0, 2);
+        for (int64_t group = 0; group < k / GROUP; group++) {
+            prefetch_c(next, group, c, next_c);
+            prefetch_stream(&next_l);
+            prefetch_stream(&next_u);
             take_steps(GROUP, &at, x);
         }
-        ahead.lines -= lines;
+#pragma GCC unroll 1
+        for (int64_t p = 0; p < k % GROUP; p++)
+            take_steps(1, &at, x);
         micro_add(MR, VECTORS, x, c, ldc);
     }
-    *next = ahead;
+    next->u = next_u;
 }
 
 /* The same where c is m x n, with m <= MR. */
 static void block_row(int64_t m, int64_t n, int64_t k, const double *l, const double *u,
-                      int64_t stride, double *c, int64_t ldc, stream *next)
+                      int64_t stride, double *c, int64_t ldc, prefetches *next)
 {
     const int64_t whole = m == MR ? n / NR : 0;
     whole_blocks(whole, k, l, u, stride, c, ldc, next);
@@ -77,14 +98,16 @@ static void block_row(int64_t m, int64_t n, int64_t k, const double *l, const do
  * the prefetching of the MR rows below. */
 static __attribute__((noinline)) void packing_block(int64_t k, const double *l, int64_t ld,
                                                     double *packed, const double *u, double *c,
-                                                    int64_t ldc)
+                                                    int64_t ldc, const prefetches *next,
+                                                    const double *next_c)
 {
     micro_block x;
+    prefetch_rest_of_c(next, k, c, next_c);
     micro_clear(MR, VECTORS, x);
 #pragma GCC unroll 1
     for (int64_t p = 0; p < k; p++, l += ld, packed += MR, u += NR) {
-        if (p % SPACING == 0 && p / SPACING < MR)
-            micro_prefetch(VECTORS, c + p / SPACING * ldc);
+        if (p % GROUP == 0)
+            prefetch_c(next, p / GROUP, c, next_c);
         __builtin_prefetch(l + MR + MR - 1, 0, 2);
         vec_copy(packed, l, MR);
         micro_step(MR, VECTORS, l, u, (micro_strides){1, ld, NR, AHEAD}, x);
@@ -92,12 +115,39 @@ static __attribute__((noinline)) void packing_block(int64_t k, const double *l, 
     micro_add(MR, VECTORS, x, c, ldc);
 }
 
-/* The U of the tile to the right, spread over this tile's blocks. */
-static stream next_tile(const hpl_step *step, hpl_tile tile)
+/* Multiplies by columns p to p + deep - 1 of L, which are packed at `packed` unless `packs`. */
+static void one_pass(const hpl_step *step, hpl_tile tile, int64_t p, int64_t deep, double *packed,
+                     bool packs)
 {
-    const int64_t lines = tile.n * step->k / LINE;
-    const int64_t blocks = hpl_ceil_div(tile.m, MR) * hpl_ceil_div(tile.n, NR);
-    return (stream){step->u + (tile.j + tile.n) * step->k, lines, hpl_ceil_div(lines, blocks)};
+    /* The last rows prefetch the next tile's U, a line at a time. Any sooner, C would evict it. */
+    enum { ROWS_FOR_U = GROUP * ROW_LINES * MR };
+    const int64_t k = step->k, ldc = step->ld_c;
+    const int64_t l_stride = hpl_ceil_div((int64_t)GROUP * MR, hpl_max(tile.n / NR, 1));
+    const int64_t u_from = hpl_max(hpl_round_up(tile.m, MR) - ROWS_FOR_U, 0);
+    const double *l21 = step->l21 + p * step->ld_l21 + tile.i;
+    const double *u = step->u + tile.j * k + p * NR;
+    double *top = step->c + tile.i * ldc + tile.j;
+
+    prefetches next = {.u = {u, 0}};
+    /* The lines' ends: a row that is not aligned shares its first line with the block before. */
+    for (int64_t line = 0; line < BLOCK_LINES; line++)
+        next.lines[line] = line / ROW_LINES * ldc + line % ROW_LINES * LINE + LINE - 1;
+
+    for (int64_t i = 0; i < tile.m; i += MR) {
+        const int64_t m = hpl_min(MR, tile.m - i), below = i + MR < tile.m ? i + MR : 0;
+        const int64_t done = packs && m == MR && tile.n >= NR ? NR : 0;
+        double *l = packed + i * deep, *c = top + i * ldc;
+        next.c = top + below * ldc + (below == 0 ? tile.n : 0);
+        next.l = (stream){packed + below * deep, l_stride};
+        if (i == u_from)
+            next.u = (stream){step->u + (tile.j + tile.n) * k + p * tile.n, LINE};
+        if (done > 0)
+            packing_block(deep, l21 + i, step->ld_l21, l, u, c, ldc, &next,
+                          tile.n > NR ? c + NR : next.c);
+        else if (packs)
+            pack_sliver(m, deep, l21 + i, step->ld_l21, l);
+        block_row(m, tile.n - done, deep, l, u + done * k, k * NR, c + done, ldc, &next);
+    }
 }
 
 static void multiply(const hpl_step *step, hpl_tile tile, bool again, double *work)
@@ -106,23 +156,8 @@ static void multiply(const hpl_step *step, hpl_tile tile, bool again, double *wo
     const int64_t height = hpl_round_up(tile.m, MR);
     const int64_t depth = equal_part(k, hpl_min(DEEPEST, HPL_KERNEL_WORK / height));
     const bool all_of_l_fits = height * k <= HPL_KERNEL_WORK;
-    const bool packs = !again || !all_of_l_fits;
 
-    for (int64_t p = 0; p < k; p += depth) {
-        const int64_t deep = hpl_min(depth, k - p);
-        const double *l21 = step->l21 + p * step->ld_l21 + tile.i;
-        double *l = all_of_l_fits ? work + height * p : work;
-        const double *u = step->u + tile.j * k + p * NR;
-        stream next = deep < k ? (stream){0} : next_tile(step, tile);
-        for (int64_t i = 0; i < tile.m; i += MR, l += MR * deep) {
-            const int64_t m = hpl_min(MR, tile.m - i);
-            double *c = step->c + (tile.i + i) * step->ld_c + tile.j;
-            const int64_t done = packs && m == MR && tile.n >= NR ? NR : 0;
-            if (done > 0)
-                packing_block(deep, l21 + i, step->ld_l21, l, u, c, step->ld_c);
-            else if (packs)
-                pack_sliver(m, deep, l21 + i, step->ld_l21, l);
-            block_row(m, tile.n - done, deep, l, u + done * k, k * NR, c + done, step->ld_c, &next);
-        }
-    }
+    for (int64_t p = 0; p < k; p += depth)
+        one_pass(step, tile, p, hpl_min(depth, k - p), all_of_l_fits ? work + height * p : work,
+                 !again || !all_of_l_fits);
 }

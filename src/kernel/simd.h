@@ -55,17 +55,19 @@ INLINE void vec_copy(double *to, const double *from, int64_t count)
 #define NEON_MINUS_PRODUCT(x, a, lane, b)                                                          \
     __asm__ volatile("fmls %0.2d, %1.2d, %2.d[" #lane "]" : "+w"(x) : "w"(b), "w"(a))
 
-/* x - a b, for a register block that leaves few registers free. Given plain C, clang, and gcc for
- * Arm, load several steps' operands ahead of their use, and put sums on the stack to make room. An
- * asm statement keeps its place. On x86-64 gcc does better without one. */
+/* x - a b, for a register block that leaves few registers free. Given plain C, compilers load
+ * several steps' operands ahead of their use, and put sums on the stack to make room. An asm
+ * statement keeps its place. With AVX2, gcc does better without one. */
 INLINE vec vec_minus_product(vec x, double a, vec b)
 {
 #if LANES == 2 && defined(__aarch64__)
     NEON_MINUS_PRODUCT(x, a, 0, b);
+#elif LANES == 8 && defined(__AVX512F__)
+    __asm__ volatile("vfnmadd231pd %2, %1, %0" : "+v"(x) : "v"(_mm512_set1_pd(a)), "v"(b));
 #else
     x -= a * b;
 #endif
-#if defined(__clang__) && (LANES == 8 && defined(__AVX512F__) || LANES == 4 && defined(__AVX2__))
+#if defined(__clang__) && LANES == 4 && defined(__AVX2__)
     __asm__ volatile("" : "+v"(x));
 #endif
     return x;
