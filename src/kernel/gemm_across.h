@@ -115,11 +115,12 @@ static __attribute__((noinline)) void packing_block(int64_t k, const double *l, 
     micro_add(MR, VECTORS, x, c, ldc);
 }
 
-/* Multiplies by columns p to p + deep - 1 of L, which are packed at `packed` unless `packs`. */
+/* Multiplies by columns p to p + deep - 1 of L, packed at `packed`. If `packs`, it packs them there
+ * as it goes. */
 static void one_pass(const hpl_step *step, hpl_tile tile, int64_t p, int64_t deep, double *packed,
                      bool packs)
 {
-    /* The last rows prefetch the next tile's U, a line at a time. Any sooner, C would evict it. */
+    /* Only the last rows prefetch the next tile's U, so that C has little time to evict it. */
     enum { ROWS_FOR_U = GROUP * ROW_LINES * MR };
     const int64_t k = step->k, ldc = step->ld_c;
     const int64_t l_stride = hpl_ceil_div((int64_t)GROUP * MR, hpl_max(tile.n / NR, 1));
