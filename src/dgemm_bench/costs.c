@@ -14,6 +14,7 @@
 
 enum {
     MOST_ROWS = 16384,
+    SMALL_ROWS = 2048, /* of a product for which cuBLAS takes small tiles */
     SHALLOWEST = 32,
     USUAL_DEPTH = 1024,
     DEEPEST = 2048,
@@ -90,24 +91,37 @@ static void queue_solve(const hpl_probe *p)
                               hpl_view_block(p->matrix, 0, 0, p->k, p->n));
 }
 
+static double product_gflops(survey *s, int64_t m, int64_t n, int64_t k)
+{
+    hpl_probe_shape(&s->probe, m, n, k);
+    return 2e-9 * (double)(m * n * k) / time_work(s, hpl_probe_start_product, sustained_s);
+}
+
+static double solve_s(survey *s, int64_t k, int64_t n)
+{
+    hpl_probe_shape(&s->probe, k, n, k);
+    return time_work(&(survey){s->probe, SOLVES, s->launch_s, NULL}, queue_solve, 0);
+}
+
+/* In the memory of an m x n product, as the top rows of a matrix that is some waves wide. */
+static void measure_solve(survey *s, int64_t m, int64_t n, int64_t k, double gflops)
+{
+    const int64_t wide = hpl_max(m / (4 * k + HPL_GPU_TILE) / 4, 1) * n;
+    put(s, "trsm_over_dgemm", solve_s(s, k, wide) / (2e-9 * (double)(wide * k * k) / gflops));
+    put(s, "trsm_least_us", 1e6 * solve_s(s, k, k) * HPL_GPU_TILE / (double)k);
+}
+
 static void measure_products(survey *s, int64_t m, int64_t n, int64_t deepest)
 {
-    hpl_probe *p = &s->probe;
     json_t *list = json_array();
-    const int64_t triangle = hpl_min(p->gpu->primitives->solve_block, deepest);
+    const int64_t triangle = hpl_min(s->probe.gpu->primitives->solve_block, deepest);
     for (int64_t k = SHALLOWEST; k <= deepest; k *= 2) {
-        hpl_probe_shape(p, m, n, k);
-        const double product_s = time_work(s, hpl_probe_start_product, sustained_s);
-        json_array_append_new(list, json_pack("{si sf}", "k", (int)k, "gflops",
-                                              2e-9 * (double)(m * n * k) / product_s));
-        if (k != triangle)
-            continue;
-        /* The same memory, as the top rows of a matrix that is some waves wide. */
-        const int64_t waves = hpl_max(m / (4 * k + HPL_GPU_TILE) / 4, 1);
-        hpl_probe_shape(p, k, waves * n, k);
-        const double solve_s =
-            time_work(&(survey){*p, SOLVES, s->launch_s, NULL}, queue_solve, 0) / (double)waves;
-        put(s, "trsm_over_dgemm", solve_s / (product_s * HPL_GPU_TILE / (double)m));
+        const double gflops = product_gflops(s, m, n, k);
+        const double small_gflops = product_gflops(s, hpl_min(m, SMALL_ROWS), n, k);
+        json_array_append_new(list, json_pack("{si sf sf}", "k", (int)k, "gflops", gflops,
+                                              "small_tile_gflops", small_gflops));
+        if (k == triangle)
+            measure_solve(s, m, n, k, gflops);
     }
     hpl_json_put(&s->file, "dgemm", list);
 }

@@ -18,14 +18,16 @@ static int read_dgemm(paced_costs *costs, json_t *list)
         return hpl_fail(HPL_BAD_INPUT, "dgemm needs 2 to %d entries", PACED_MAX_DEPTHS);
     costs->depths = (int)json_array_size(list);
     for (int i = 0; i < costs->depths; i++) {
-        double gflops = 0;
-        if (json_unpack(json_array_get(list, (size_t)i), "{si sF}", "k", &costs->dgemm[i].k,
-                        "gflops", &gflops) ||
-            gflops <= 0 || costs->dgemm[i].k <= (i ? costs->dgemm[i - 1].k : 0))
+        double gflops = 0, small_gflops = NAN;
+        if (json_unpack(json_array_get(list, (size_t)i), "{si sF s?F}", "k", &costs->dgemm[i].k,
+                        "gflops", &gflops, "small_tile_gflops", &small_gflops) ||
+            gflops <= 0 || small_gflops <= 0 ||
+            costs->dgemm[i].k <= (i ? costs->dgemm[i - 1].k : 0))
             return hpl_fail(HPL_BAD_INPUT,
                             "entry %d of dgemm needs positive gflops, and a k above the last one",
                             i + 1);
-        costs->dgemm[i].flops = 1e9 * gflops;
+        costs->dgemm[i].flops[PACED_LARGE_TILES] = 1e9 * gflops;
+        costs->dgemm[i].flops[PACED_SMALL_TILES] = 1e9 * fmin(small_gflops, gflops);
     }
     return HPL_OK;
 }
@@ -55,19 +57,22 @@ static int read_numbers(paced_costs *costs, json_t *file)
     const struct {
         const char *key;
         double *value, unit;
-        bool may_be_zero;
+        bool may_be_zero, may_be_absent;
     } numbers[] = {
-        {"memory_mib", &costs->memory, 0x1p20, false},
-        {"trsm_over_dgemm", &costs->trsm_over_dgemm, 1, true},
-        {"row_moves_gbs", &costs->memory_bytes, 1e9, false},
-        {"upload_gbs", &costs->upload_bytes, 1e9, false},
-        {"download_gbs", &costs->download_bytes, 1e9, false},
-        {"launch_host_us", &costs->host_launch_s, 1e-6, false},
-        {"launch_device_us", &costs->launch_s, 1e-6, false},
-        {"strip_us", &costs->strip_s, 1e-6, true},
+        {"memory_mib", &costs->memory, 0x1p20, false, false},
+        {"trsm_over_dgemm", &costs->trsm_over_dgemm, 1, true, false},
+        {"trsm_least_us", &costs->trsm_least_s, 1e-6, true, true},
+        {"row_moves_gbs", &costs->memory_bytes, 1e9, false, false},
+        {"upload_gbs", &costs->upload_bytes, 1e9, false, false},
+        {"download_gbs", &costs->download_bytes, 1e9, false, false},
+        {"launch_host_us", &costs->host_launch_s, 1e-6, false, false},
+        {"launch_device_us", &costs->launch_s, 1e-6, false, false},
+        {"strip_us", &costs->strip_s, 1e-6, true, false},
     };
     for (int i = 0; i < HPL_LENGTH(numbers); i++) {
         const json_t *number = json_object_get(file, numbers[i].key);
+        if (!number && numbers[i].may_be_absent)
+            continue;
         const double value = json_is_number(number) ? json_number_value(number) : -1;
         if (value < 0 || (value == 0 && !numbers[i].may_be_zero))
             return hpl_fail(HPL_BAD_INPUT, "%s must be a %s", numbers[i].key,
@@ -122,13 +127,13 @@ int paced_costs_read(paced_costs *costs, const char *path)
 
 /* The time of a flop is taken to be linear in 1/k, between two entries and below the first,
  * though never shorter than the first's. Above the last it is the last's. */
-double paced_dgemm_flops(const paced_costs *costs, int64_t k)
+double paced_dgemm_flops(const paced_costs *costs, paced_tiles tiles, int64_t k)
 {
     int i = 1;
     while (i + 1 < costs->depths && costs->dgemm[i].k < k)
         i++;
-    const double k0 = costs->dgemm[i - 1].k, s0 = 1 / costs->dgemm[i - 1].flops;
-    const double k1 = costs->dgemm[i].k, s1 = 1 / costs->dgemm[i].flops;
+    const double k0 = costs->dgemm[i - 1].k, s0 = 1 / costs->dgemm[i - 1].flops[tiles];
+    const double k1 = costs->dgemm[i].k, s1 = 1 / costs->dgemm[i].flops[tiles];
     const double depth = fmin((double)k, k1);
     const double seconds = s0 + (s1 - s0) * (1 / depth - 1 / k0) / (1 / k1 - 1 / k0);
     return 1 / (depth < k0 ? fmax(seconds, s0) : seconds);

@@ -6,6 +6,9 @@
 
 enum { PACED_MAX_DEPTHS = 32, PACED_MAX_PANELS = 128 };
 
+/* cuBLAS's DGEMM kernels compute C in tiles of 128 x 128, or of 64 x 64, which draw more power. */
+typedef enum { PACED_LARGE_TILES, PACED_SMALL_TILES, PACED_TILE_SIZES } paced_tiles;
+
 /* A column of an m x w strip takes m w / flops + column_s. */
 typedef struct {
     int width, threads;
@@ -20,9 +23,10 @@ typedef struct {
     int depths;
     struct {
         int k; /* in rising order */
-        double flops;
+        double flops[PACED_TILE_SIZES];
     } dgemm[PACED_MAX_DEPTHS];
     double trsm_over_dgemm; /* its time, over that of a product of its shape */
+    double trsm_least_s;    /* with a triangle of 128, however few the right-hand sides */
     double memory_bytes, upload_bytes, download_bytes;
     double host_launch_s, launch_s;
     bench_priority priority;
@@ -35,7 +39,7 @@ typedef struct {
 /* A NULL path gives h100.json. Fails with HPL_BAD_INPUT. */
 int paced_costs_read(paced_costs *costs, const char *path);
 
-double paced_dgemm_flops(const paced_costs *costs, int64_t k);
+double paced_dgemm_flops(const paced_costs *costs, paced_tiles tiles, int64_t k);
 /* The entry that is nearest in width, and then in threads. */
 paced_panel_cost paced_panel(const paced_costs *costs, int64_t width, int threads);
 int paced_most_threads(const paced_costs *costs);

@@ -18,7 +18,7 @@
 typedef struct {
     int n, nb, p, strip, depth, bcast, priority, panel_gflops, use;
     hpl_list gpu_gflops;
-    int ranks_per_node, transport;
+    int ranks_per_node, cards_per_link, transport;
     double network_gbs;
     bool no_header;
     const char *costs, *measure, *balance;
@@ -53,6 +53,8 @@ static const hpl_option options[] = {
      .help = "what does the update; auto is --cpu-share auto"},
     {"ranks-per-node", HPL_OPTION_INT, AT(ranks_per_node), .least = 1, .most = PACED_MAX_RANKS,
      .help = "consecutive ranks that share a node"},
+    {"cards-per-link", HPL_OPTION_INT, AT(cards_per_link), .least = 1, .most = PACED_MAX_RANKS,
+     .help = "cards that share a PCIe link to the host; 2 on most boards of eight"},
     {"network-gbs", HPL_OPTION_REAL, AT(network_gbs),
      .help = "GB/s between nodes, each way for each rank"},
     {"transport", HPL_OPTION_CHOICE, AT(transport), .choices = hpl_transport_choices,
@@ -78,7 +80,7 @@ static void require(int status)
 
 static double dgemm_flops(void)
 {
-    return paced_dgemm_flops(&paced.costs, USUAL_DEPTH);
+    return paced_dgemm_flops(&paced.costs, PACED_LARGE_TILES, USUAL_DEPTH);
 }
 
 /* The options outrank the file. */
@@ -90,7 +92,11 @@ static void set_costs(const settings *s, int rank)
     const double scale =
         rates->count ? 1e9 * rates->values[rank % rates->count] / dgemm_flops() : 1;
     for (int i = 0; i < costs->depths; i++)
-        costs->dgemm[i].flops *= scale;
+        for (paced_tiles tiles = 0; tiles < PACED_TILE_SIZES; tiles++)
+            costs->dgemm[i].flops[tiles] *= scale;
+    /* At its worst: the other cards copy whenever this one does. */
+    costs->upload_bytes /= s->cards_per_link;
+    costs->download_bytes /= s->cards_per_link;
     for (int i = 0; i < costs->panels && s->panel_gflops; i++)
         costs->panel[i].flops = 1e9 * s->panel_gflops;
     if (s->priority >= 0)
@@ -238,6 +244,7 @@ int main(int argc, char **argv)
                          .depth = 1,
                          .bcast = 1,
                          .ranks_per_node = 8,
+                         .cards_per_link = 1,
                          .network_gbs = PACED_NETWORK_BYTES / 1e9,
                          .priority = -1};
     const char *operand = NULL;

@@ -9,8 +9,6 @@
 
 #include <math.h>
 
-enum { TILE = 128 };
-
 paced_state paced;
 
 /* The costs' memory is what is left to a solve, so the card has room for the rest as well. */
@@ -50,24 +48,6 @@ static engine engine_of(const sim_op *op)
     return op->work.kind == SIM_UPLOAD ? UP : op->work.kind == SIM_DOWNLOAD ? DOWN : COMPUTE;
 }
 
-/* A wave is a tile on each multiprocessor. A solve is charged by the product of its shape. */
-static double wave_s(sim_work work)
-{
-    const paced_costs *costs = &paced.costs;
-    return 2.0 * (double)(costs->multiprocessors * work.k * TILE * TILE) /
-           paced_dgemm_flops(costs, work.k) * (work.kind == SIM_TRSM ? costs->trsm_over_dgemm : 1);
-}
-
-/* A product pays for whole tiles and whole waves. */
-static double kernel_s(sim_work work)
-{
-    const double memory_s = (double)work.bytes / paced.costs.memory_bytes;
-    if (work.kind == SIM_SWEEP)
-        return memory_s;
-    const int64_t tiles = hpl_ceil_div(work.m, TILE) * hpl_ceil_div(work.n, TILE);
-    return fmax(memory_s, (double)hpl_ceil_div(tiles, paced.costs.multiprocessors) * wave_s(work));
-}
-
 static paced_use use_of(const sim_op *op)
 {
     if (op->work.kind == SIM_GEMM)
@@ -86,7 +66,7 @@ static double duration_s(const sim_op *op)
         return paced.costs.launch_s + (double)op->work.bytes / paced.costs.upload_bytes;
     if (engine_of(op) == DOWN)
         return paced.costs.launch_s + (double)op->work.bytes / paced.costs.download_bytes;
-    return paced.costs.launch_s + kernel_s(op->work);
+    return paced.costs.launch_s + paced_kernel_of(op->work).seconds;
 }
 
 static double charge(const sim_op *op)
@@ -175,11 +155,10 @@ static void dispatch_copies(engine e)
                                                                          : first_in_line(e, NULL);
 }
 
-/* The blocks of a wave retire together, and those of a sweep are as short as a launch. */
+/* The blocks of a wave retire together. */
 static double next_block_end(const head *h)
 {
-    const sim_work work = h->op->work;
-    const double block_s = fmax(work.kind == SIM_SWEEP ? 0 : wave_s(work), paced.costs.launch_s);
+    const double block_s = paced_kernel_of(h->op->work).block_s;
     return resumed + block_s * fmax(1, ceil((paced.now - resumed) / block_s - 1e-6));
 }
 

@@ -54,6 +54,13 @@ double paced_next_end(void);
 /* No event will be done before this time; infinity if none is under way. */
 double paced_next_event(void);
 
+/* paced_kernels.c. The time is without the launch. */
+typedef struct {
+    double seconds, block_s;
+} paced_kernel;
+
+paced_kernel paced_kernel_of(sim_work work);
+
 /* paced_loading.c: makes the host wait if the operation's kernel has yet to be loaded. */
 void paced_load_kernel(const sim_op *op);
 

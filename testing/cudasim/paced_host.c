@@ -114,7 +114,11 @@ void __wrap_hpl_strip_factor(hpl_strip_solver *solver, const hpl_strip *strip)
 {
     const int64_t width = strip->a.cols;
     const double column_flops = (double)((strip->a.rows - strip->own_row) * width);
-    const paced_panel_cost cost = paced_panel(&paced.costs, width, strip->threads);
+    /* The CPU's update stands still meanwhile, so a panel that would run beside it has all cores.
+     */
+    const int threads =
+        solver->engine.device->on_host ? paced_most_threads(&paced.costs) : strip->threads;
+    const paced_panel_cost cost = paced_panel(&paced.costs, width, threads);
     paced.factoring = true;
     next_poll = paced.now + HPL_STRIP_POLL_S;
     paced_run_until(paced.now + paced.costs.strip_s);

@@ -32,32 +32,34 @@ chunks() {
 }
 check "an urgent copy waits for one chunk of a bulk copy at most" chunks
 
-# Seven kernels wait for a wave of 94 us each, or the first for a product of 12 ms.
+# Seven kernels wait for a wave of 85 us each, or the first for a product of 11 ms.
 priorities() {
     local wait=.wait_beside_dgemm_us
-    measured ".priority == \"at-once\" and $wait < 20" &&
-        measured ".priority == \"between-blocks\" and $wait > 6 * 94 and $wait < 8 * 94" \
-            --priority between-blocks &&
-        measured ".priority == \"between-kernels\" and $wait > 11000" --priority between-kernels
+    measured ".priority == \"at-once\" and $wait < 20" --priority at-once &&
+        measured ".priority == \"between-blocks\" and $wait > 6 * 85 and $wait < 8 * 85" &&
+        measured ".priority == \"between-kernels\" and $wait > 10000" --priority between-kernels
 }
 check "a strip's chain of kernels tells the three priorities apart" priorities
 
-between_blocks() {
-    expect 0 limited "$MODEL" --priority between-blocks &&
-        holds "$(awk '$1 == "modelled" { print $7 + 0 }' out) >= 90"
+# shellcheck disable=SC2016
+parts() {
+    measured 'def near($value): . / $value | 0.97 < . and . < 1.03;
+        (.dgemm[] | select(.k == 1024) | (.gflops | near(52442)) and (.small_tile_gflops | near(47200))) and
+        (.trsm_over_dgemm | near(4.916)) and (.trsm_least_us + .launch_device_us | near(24)) and
+        (.wait_beside_dgemm_us / 7 | . > 80 and . < 90)'
 }
-check "with bulk work between urgent kernels, a full card is above 90% of DGEMM" between_blocks
+check "its products, solves and waits take what they took on an H100" parts
 
 # shellcheck disable=SC2016
 round_trip() {
     local given found
-    jq '.multiprocessors = 108 | .dgemm[].gflops *= 0.4 | .trsm_over_dgemm = 3 | .upload_gbs = 24 |
+    jq '.multiprocessors = 108 | .dgemm[] |= {k, gflops: (0.4 * .gflops)} | .trsm_over_dgemm = 3 | .upload_gbs = 24 |
         .download_gbs = 20 | .row_moves_gbs = 1400 | .launch_host_us = 3 | .launch_device_us = 8 |
-        .panel += [{width: 32, threads: 16, gflops: 40, column_us: 3}]' "$H100" >other.json &&
+        (.panel[] | select(.width == 32 and .threads == 16)) += {gflops: 40, column_us: 3}' "$H100" >other.json &&
         measured 'def near($value): . / $value | 0.93 < . and . < 1.07;
             (.trsm_over_dgemm | near(3)) and (.upload_gbs | near(24)) and (.download_gbs | near(20)) and
             (.row_moves_gbs | near(1400)) and (.launch_host_us | near(3)) and
-            (.launch_device_us | near(8)) and (.dgemm[] | select(.k == 1024).gflops | near(18840)) and
+            (.launch_device_us | near(8)) and (.dgemm[] | select(.k == 1024).gflops | near(20840)) and
             (.panel[] | select(.width == 32 and .threads == 16).gflops | near(40))' --costs other.json &&
         given=$(seconds --costs other.json) && found=$(seconds --costs costs.json) &&
         holds "$given > 2 * $usual and ($found / $given - 1 | fabs) < 0.01"

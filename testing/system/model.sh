@@ -14,20 +14,42 @@ holds() {
     awk "BEGIN { exit !($1) }" || fail "not true: $1"
 }
 
+# A card whose times can be worked out by hand: 47.1 Tflop/s, 50 GB/s and a panel at 100 Gflop/s.
+SIMPLE=(--costs "$SOURCE/testing/cudasim/simple.json")
+
 # The panel's arithmetic is the sum of m NB^2 over the steps: 0.38655 s. Pivots add 0.01638 s, the
 # round trips 0.0012 s and the link 0.01208 s. The card's work adds a tenth of the panel's at most.
 by_hand() {
     local s
-    s=$(seconds 1 -N 8192 --nb 1024 --strip 1024) &&
+    s=$(seconds 1 -N 8192 --nb 1024 --strip 1024 "${SIMPLE[@]}") &&
         has '^Modelled, not measured.* 100 Gflop/s' && holds "$s > 0.41621 && $s < 0.41621 + 0.04"
 }
 check "with whole panels the time is the panel's formula" by_hand
 
-# At DGEMM's rate, N = 40960 takes 0.9727 s.
+# near TFLOPS N OPTION...: the modelled rate is within 3% of that.
+near() {
+    local s
+    s=$(seconds 1 -N "${@:2}") && holds "($s * $1e12 / (2 / 3 * $2 ^ 3) - 1) ^ 2 < 0.03 ^ 2"
+}
+
+measured_runs() {
+    near 38.9 49152 && near 41.8 65536 && near 44.1 92160 && near 44.1 100311 && near 46.4 120000 &&
+        near 34.9 65536 --nb 256 && HPL_CUDA_PIECE_MS=5000 near 45.5 65536 &&
+        HPL_CUDA_PIECE_MS=5000 near 45.8 65536 --nb 2048 &&
+        HPL_CUDA_PIECE_MS=5000 near 48.8 92160 --nb 2048
+}
+check "the built-in card gives the rates that an H100 measured, within 3%" measured_runs
+
+shared_link() {
+    holds "$(seconds 1 -N 16384 --cards-per-link 2) > $(seconds 1 -N 16384) + 8 * 16384 ^ 2 / 2 / 55.1e9"
+}
+check "a shared link adds at least the time of the panels' downloads" shared_link
+
+# At DGEMM's rate, N = 40960 takes 0.8793 s.
 look_ahead() {
     local with without
     with=$(seconds 1 -N 40960 --nb 1024) && without=$(seconds 1 -N 40960 --nb 1024 --depth 0) &&
-        holds "$with > 0.9727 && $with < 0.9727 / 0.65 && $without > 1.1 * $with"
+        holds "$with > 0.8793 && $with < 0.8793 / 0.65 && $without > 1.1 * $with"
 }
 check "look-ahead hides the panel" look_ahead
 
@@ -44,7 +66,7 @@ check "where urgent work waits for a kernel's end, the warm-up's pieces let it i
 # L over the link on its way down, 0.021 s; the pivots, 0.033 s. The cards' work adds 0.062 s at most,
 # and so do the other copies, which are all that shared memory leaves: 0.049 s.
 whole_panels() {
-    seconds 2 -N 16384 --nb 512 --strip 512 --panel-gflops 1000000 "$@"
+    seconds 2 -N 16384 --nb 512 --strip 512 --panel-gflops 1000000 "${SIMPLE[@]}" "$@"
 }
 
 costs_bytes() {
@@ -64,7 +86,7 @@ check "shared memory costs only its notices" costs_notices
 # 2/3 N^3 at the DGEMM rate of two cards is 15.57 s, and at that of four, for N = 184320, 22.16 s.
 keeps_target() {
     local s
-    s=$(seconds "${@:3}") && holds "$s > $1 && $s < $1 / $2"
+    s=$(seconds "${@:3}" "${SIMPLE[@]}") && holds "$s > $1 && $s < $1 / $2"
 }
 check "1x2 reaches 93% of DGEMM" keeps_target 15.57 0.93 2 -N 130048
 check "2x2 reaches 93% of DGEMM" keeps_target 22.16 0.93 4 -P 2 -N 184320
@@ -77,7 +99,7 @@ check "--balance gives unlike cards 88% of their summed DGEMM" \
 # cost 0.069 s; pivots, swaps and packing, less than 0.2 s.
 cpu_alone() {
     local s
-    s=$(seconds 1 -N 16384 --nb 256 --use cpu) && holds "$s > 3.276 && $s < 3.345 + 0.2"
+    s=$(seconds 1 -N 16384 --nb 256 --use cpu "${SIMPLE[@]}") && holds "$s > 3.276 && $s < 3.345 + 0.2"
 }
 check "the panel and the CPU's update take turns on the cores" cpu_alone
 

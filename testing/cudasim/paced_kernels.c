@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* How long a kernel has the card in paced mode, and how often its thread blocks retire. */
+#include "paced.h"
+
+#include "base/arith.h"
+
+#include <math.h>
+
+enum { LARGE_TILE = 128, SMALL_TILE = 64, NARROWEST_TILE = 16 };
+
+/* cuBLAS's own rule is not published. This one gives its choice for each of nine shapes that were
+ * timed on an H100, which docs/simulator.md lists. */
+static paced_tiles tiles_of(sim_work work)
+{
+    enum { SOME_WAVES = 8, MANY_WAVES = 124 }; /* the fewest that got large tiles */
+    const int64_t waves = hpl_ceil_div(work.m, LARGE_TILE) * hpl_ceil_div(work.n, LARGE_TILE) /
+                          paced.costs.multiprocessors;
+    const bool deep = work.k >= work.m || work.k > work.n;
+    return waves >= (deep ? SOME_WAVES : MANY_WAVES) ? PACED_LARGE_TILES : PACED_SMALL_TILES;
+}
+
+/* A product pays for whole tiles and whole waves. A wave is a tile on each multiprocessor. Small
+ * tiles are narrower where C is. */
+static paced_kernel product(sim_work work)
+{
+    const paced_costs *costs = &paced.costs;
+    const paced_tiles tiles = tiles_of(work);
+    const bool large = tiles == PACED_LARGE_TILES;
+    const int64_t m =
+        large ? LARGE_TILE : hpl_min(hpl_round_up(work.m, NARROWEST_TILE), SMALL_TILE);
+    const int64_t n =
+        large ? LARGE_TILE : hpl_min(hpl_round_up(work.n, NARROWEST_TILE), SMALL_TILE);
+    const int64_t waves =
+        hpl_ceil_div(hpl_ceil_div(work.m, m) * hpl_ceil_div(work.n, n), costs->multiprocessors);
+    const double wave_s = 2.0 * (double)(costs->multiprocessors * m * n * work.k) /
+                          paced_dgemm_flops(costs, tiles, work.k);
+    return (paced_kernel){(double)waves * wave_s, wave_s};
+}
+
+/* With few right-hand sides, the chain of substitutions sets its time. */
+static paced_kernel triangular_solve(sim_work work)
+{
+    const paced_costs *costs = &paced.costs;
+    const double least_s = costs->trsm_least_s * (double)work.k / LARGE_TILE;
+    const double product_s = 2.0 * (double)(work.n * work.k * work.k) /
+                             paced_dgemm_flops(costs, PACED_LARGE_TILES, work.k);
+    return (paced_kernel){fmax(costs->trsm_over_dgemm * product_s, least_s), least_s};
+}
+
+paced_kernel paced_kernel_of(sim_work work)
+{
+    const paced_kernel arithmetic = work.kind == SIM_GEMM   ? product(work)
+                                    : work.kind == SIM_TRSM ? triangular_solve(work)
+                                                            : (paced_kernel){0};
+    return (paced_kernel){fmax(arithmetic.seconds, (double)work.bytes / paced.costs.memory_bytes),
+                          fmax(arithmetic.block_s, paced.costs.launch_s)};
+}
