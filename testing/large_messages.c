@@ -44,12 +44,16 @@ static int64_t broadcast(hpl_transport_kind kind, hpl_bcast_variant variant, hpl
                            .slots = 1,
                            .length = COUNT};
     hpl_bcast bcast;
-    hpl_bcast_path_allocate(&path, &pool);
+    const int size = path.channel.nodes.size;
+    hpl_bcast_path_allocate(
+        &path, &pool,
+        (hpl_columns){1, size, rank, &(hpl_balance){0}, hpl_cyclic_axis(1, size, rank)});
     hpl_bcast_create(&bcast, &pool, &path, 0);
     if (pool.status)
         hpl_fatal("%s", hpl_error());
 
-    const hpl_staged memory = hpl_bcast_begin(&bcast, 0, (hpl_bcast_way){variant, 0, 1});
+    const hpl_staged memory =
+        hpl_unstaged(hpl_bcast_begin(&bcast, 0, (hpl_bcast_way){variant, 0, 1}));
     double *data = hpl_view_at(memory.host, 0, 0);
     hpl_bcast_add(&bcast, memory);
     for (int64_t i = 0; i < COUNT && rank == 0; i++)
@@ -77,8 +81,10 @@ static int64_t exchange_rows(hpl_transport_kind kind, MPI_Comm pair, hpl_device 
     const hpl_exchange_path path = {&column, device, 0, HPL_QUEUE_URGENT, HPL_QUEUE_URGENT};
     hpl_swap swap;
     hpl_exchange exchange;
-    hpl_swap_create(&swap, &pool, (hpl_axis){ROWS, 2, rank}, ROWS);
-    hpl_exchange_create(&exchange, &pool, path, ROWS, COLS);
+    hpl_swap_create(&swap, &pool, hpl_cyclic_axis(ROWS, 2, rank), ROWS);
+    hpl_exchange_create(
+        &exchange, &pool, path,
+        hpl_exchange_allocate(&pool, path.channel, 0, hpl_exchange_length(ROWS, COLS)));
     /* To save memory, each row starts one element after the last. */
     const hpl_view words = hpl_pool_vector(&pool, ROWS + COLS);
     if (pool.status)
@@ -89,7 +95,7 @@ static int64_t exchange_rows(hpl_transport_kind kind, MPI_Comm pair, hpl_device 
     for (int64_t i = 0; i < ROWS; i++)
         pivots[i] = ROWS + i;
 
-    hpl_swap_plan(&swap, device, HPL_QUEUE_URGENT, 0, ROWS, pivots, false);
+    hpl_swap_plan(&swap, device, HPL_QUEUE_URGENT, 0, ROWS, pivots);
     hpl_exchange_start(&exchange, &swap.groups, hpl_view_shaped(words, ROWS, COLS, 1, HPL_BY_ROWS));
     while (!hpl_exchange_advance(&exchange, INT64_MAX))
         hpl_team_help(team);

@@ -52,6 +52,8 @@ static void column_jumps(hpl_origin origin, int64_t first, int64_t count, jump_t
         in_block = in_block + 1 == origin.cols.nb ? 0 : in_block + 1;
         const hpl_jump step = in_block ? next_column : next_block;
         jump = (hpl_jump){step.a * jump.a, hpl_random_next(step, jump.c)};
+        if (in_block == 0 && origin.cols.reflected) /* its blocks are not evenly spaced */
+            jump = hpl_random_jump(n * (uint64_t)hpl_axis_global(origin.cols, first + j + 1));
     }
 }
 

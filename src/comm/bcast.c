@@ -5,15 +5,30 @@
 
 enum { RELEASE_TAG, SLOT_TAGS };
 
-/* One buffer more than the slots lets a neighbour lag by a step. With a multiple of the node's
- * ranks, each buffer always has the same writer, and lies in that rank's NUMA node. */
-void hpl_bcast_path_allocate(hpl_bcast_path *path, hpl_pool *pool)
+/* Which of this node's ranks is the first to factor a panel in that buffer. */
+static int first_root_in(const hpl_bcast_path *path, hpl_columns columns, int buffer)
+{
+    const hpl_nodes *nodes = &path->channel.nodes;
+    const int node = hpl_nodes_own(nodes), sharers = hpl_nodes_ranks_in(nodes, node);
+    for (int64_t step = buffer; sharers > 1 && step < 2L * nodes->size; step += path->buffers)
+        for (int i = 0; i < sharers; i++)
+            if (hpl_nodes_pick(nodes, node, i) == hpl_columns_owner(columns, step * columns.nb))
+                return i;
+    return buffer;
+}
+
+/* One buffer more than the slots lets a neighbour lag by a step. If they are a multiple of the
+ * steps after which the node's roots repeat, each always has the same root, and lies in that rank's
+ * NUMA node. */
+void hpl_bcast_path_allocate(hpl_bcast_path *path, hpl_pool *pool, hpl_columns columns)
 {
     const int sharers = hpl_nodes_neighbours(&path->channel.nodes) + 1;
-    path->buffers = sharers == 1 ? path->slots : (int)hpl_round_up(path->slots + 1, sharers);
+    const int period = sharers * (columns.in_turn.reflected ? 2 : 1);
+    path->buffers = sharers == 1 ? path->slots : (int)hpl_round_up(path->slots + 1, period);
     path->host = hpl_pool_array(pool, path->buffers, sizeof(hpl_view));
     for (int i = 0; i < path->buffers; i++) {
-        const hpl_view buffer = hpl_channel_buffer(&path->channel, pool, i, path->length);
+        const hpl_view buffer =
+            hpl_channel_buffer(&path->channel, pool, first_root_in(path, columns, i), path->length);
         if (path->host)
             path->host[i] = buffer;
     }
@@ -25,8 +40,6 @@ void hpl_bcast_create(hpl_bcast *bcast, hpl_pool *pool, const hpl_bcast_path *pa
     const int tag = SLOT_TAGS + slot;
     const int64_t length = path->length;
     *bcast = (hpl_bcast){.path = path};
-    if (!pool->on_host)
-        bcast->device_memory = hpl_pool_vector(pool, length);
     for (int i = 0; i < HPL_BCAST_PARTS; i++)
         bcast->parts[i].downloaded = hpl_pool_event(pool);
     hpl_messages_create(&bcast->releases, pool, channel->comm, RELEASE_TAG,
@@ -45,7 +58,7 @@ static const hpl_nodes *nodes_of(const hpl_bcast *bcast)
 
 static int writer_in(const hpl_nodes *nodes, int node, int64_t step, int root)
 {
-    return hpl_nodes_of(nodes, root) == node ? root : hpl_nodes_pick(nodes, node, step);
+    return hpl_nodes_of(nodes, root) == node ? root : hpl_nodes_pick(nodes, node, hpl_max(step, 0));
 }
 
 static int distance_from_root(const hpl_bcast *bcast, int rank)
@@ -91,7 +104,7 @@ static bool is_writer(const hpl_bcast *bcast)
     return bcast->writer == nodes_of(bcast)->rank;
 }
 
-hpl_staged hpl_bcast_begin(hpl_bcast *bcast, int64_t step, hpl_bcast_way way)
+hpl_view hpl_bcast_begin(hpl_bcast *bcast, int64_t step, hpl_bcast_way way)
 {
     const hpl_bcast_path *path = bcast->path;
     const hpl_nodes *nodes = nodes_of(bcast);
@@ -104,11 +117,9 @@ hpl_staged hpl_bcast_begin(hpl_bcast *bcast, int64_t step, hpl_bcast_way way)
     hpl_messages_clear(&bcast->chunks);
     for (int i = 0; i < HPL_BCAST_FANOUT; i++)
         hpl_messages_clear(&bcast->sends[i]);
-    if (is_writer(bcast) && step >= path->buffers)
+    if (is_writer(bcast) && step - path->buffers >= path->first_step)
         hpl_notices_expect(&bcast->releases, &path->channel);
-
-    const hpl_view host = path->host[step % path->buffers];
-    return (hpl_staged){path->device->on_host ? host : bcast->device_memory, host};
+    return path->host[(step + path->buffers) % path->buffers];
 }
 
 void hpl_bcast_add(hpl_bcast *bcast, hpl_staged part)

@@ -9,23 +9,26 @@
 
 #include "comm/messages.h"
 #include "comm/route.h"
+#include "matrix/columns.h"
 
-enum { HPL_BCAST_PARTS = 34 };
+enum { HPL_BCAST_PARTS = 37 };
 
 /* What a row's broadcasts have in common. */
 typedef struct {
     hpl_channel channel;
     hpl_device *device;
-    int64_t window; /* the doubles that a broadcast may have in flight */
-    int slots;      /* broadcasts that may be under way at once */
-    int64_t length; /* of the longest */
+    int64_t window;     /* the doubles that a broadcast may have in flight */
+    int slots;          /* broadcasts that may be under way at once */
+    int64_t length;     /* of the longest */
+    int64_t first_step; /* 0 or -1 */
 
     int buffers;
     hpl_view *host; /* step k uses host[k mod buffers] */
 } hpl_bcast_path;
 
-/* Set all but the buffers first. Collective over the node, even if the pool has failed. */
-void hpl_bcast_path_allocate(hpl_bcast_path *path, hpl_pool *pool);
+/* Set all but the buffers first. Step k's root is the owner of block column k. Collective over the
+ * node, even if the pool has failed. */
+void hpl_bcast_path_allocate(hpl_bcast_path *path, hpl_pool *pool, hpl_columns columns);
 
 typedef struct {
     hpl_staged data;
@@ -41,7 +44,6 @@ typedef struct {
 
 typedef struct {
     const hpl_bcast_path *path;
-    hpl_view device_memory;
     int64_t step;
     hpl_bcast_way way;
     int writer;
@@ -56,12 +58,13 @@ typedef struct {
     hpl_messages chunks, sends[HPL_BCAST_FANOUT];
 } hpl_bcast;
 
-/* Step k uses the broadcast of slot k mod path->slots. Borrows the path. */
+/* The steps use the slots' broadcasts in turn. Borrows the path. */
 void hpl_bcast_create(hpl_bcast *bcast, hpl_pool *pool, const hpl_bcast_path *path, int slot);
 
-/* Every rank begins each step in turn, after it has released the slot's last one. Returns a vector
- * of path->length doubles, out of which all ranks then add the same parts, and advance. */
-hpl_staged hpl_bcast_begin(hpl_bcast *bcast, int64_t step, hpl_bcast_way way);
+/* Every rank begins each step in turn, after it has released the slot's last one. Returns the
+ * host buffer, a vector of path->length doubles. All ranks then add the same parts of it, each with
+ * its twin on the device, and advance. */
+hpl_view hpl_bcast_begin(hpl_bcast *bcast, int64_t step, hpl_bcast_way way);
 /* The part's host twin is what MPI gets. */
 void hpl_bcast_add(hpl_bcast *bcast, hpl_staged part);
 void hpl_bcast_advance(hpl_bcast *bcast);

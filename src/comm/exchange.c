@@ -1,22 +1,22 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "comm/exchange.h"
 
-static hpl_staged allocate(hpl_pool *pool, hpl_exchange_path path, int64_t length)
+hpl_staged hpl_exchange_allocate(hpl_pool *pool, const hpl_channel *channel, int owner,
+                                 int64_t length)
 {
-    const hpl_channel *channel = path.channel;
     if (channel->nodes.size == 1 || channel->transport->sends_device_memory)
         return hpl_unstaged(hpl_pool_vector(pool, length));
-    const hpl_view host = hpl_channel_buffer(channel, pool, path.tag, length);
+    const hpl_view host = hpl_channel_buffer(channel, pool, owner, length);
     return (hpl_staged){pool->on_host ? host : hpl_pool_vector(pool, length), host};
 }
 
 void hpl_exchange_create(hpl_exchange *exchange, hpl_pool *pool, hpl_exchange_path path,
-                         int64_t max_count, int64_t max_cols)
+                         hpl_staged memory)
 {
     const hpl_nodes *nodes = &path.channel->nodes;
     MPI_Comm comm = path.channel->comm;
-    const int64_t u = max_count * max_cols;
-    *exchange = (hpl_exchange){.path = path, .memory = allocate(pool, path, 2 * u)};
+    const int64_t u = memory.device.cols / 2;
+    *exchange = (hpl_exchange){.path = path, .memory = memory};
     exchange->gathered = hpl_pool_event(pool);
     hpl_messages_create(&exchange->notices, pool, comm, path.tag, 2 * hpl_nodes_neighbours(nodes),
                         0, 0);

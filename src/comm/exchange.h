@@ -42,10 +42,18 @@ typedef struct {
     hpl_staged buffer;
 } hpl_exchange;
 
-/* For at most `max_count` pivots and `max_cols` columns. Collective over the node, even if the pool
- * has failed. */
+/* The doubles in a swap buffer for `count` pivots and `cols` columns. */
+static inline int64_t hpl_exchange_length(int64_t count, int64_t cols)
+{
+    return 2 * count * cols;
+}
+
+/* Memory for swap buffers. Collective over the node, even if the pool has failed. */
+hpl_staged hpl_exchange_allocate(hpl_pool *pool, const hpl_channel *channel, int owner,
+                                 int64_t length);
+/* Its buffer starts where `memory` does, and may take all of it. */
 void hpl_exchange_create(hpl_exchange *exchange, hpl_pool *pool, hpl_exchange_path path,
-                         int64_t max_count, int64_t max_cols);
+                         hpl_staged memory);
 
 /* Every rank of the column starts it, with its own rows of the same columns, once it is done with
  * the last buffer. The rows are read on path.out, where groups->gather must be ready. */

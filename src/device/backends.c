@@ -12,7 +12,7 @@ static int cuda_list(const hpl_gpu_filter *filter, hpl_gpu *gpus, int capacity, 
 
 static size_t cuda_overhead(const hpl_gpu *gpu)
 {
-    return HPL_QUEUES * hpl_cuda_workspace(gpu);
+    return HPL_COMPUTE_QUEUES * hpl_cuda_workspace(gpu);
 }
 
 /* The variable is AMD's. */

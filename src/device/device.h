@@ -8,6 +8,7 @@
  * sees them. */
 #pragma once
 
+#include "base/cycles.h"
 #include "base/heartbeat.h"
 #include "base/random.h"
 #include "base/recorder.h"
@@ -17,13 +18,23 @@
 /* From the most urgent to the least. Copies across the link have no priority, so on a GPU those of
  * the download and upload queues go in chunks, between which the other queues' get in. */
 typedef enum {
-    HPL_QUEUE_URGENT,   /* the panel and its look-ahead */
-    HPL_QUEUE_DOWNLOAD, /* gathers and copies toward the network */
-    HPL_QUEUE_UPLOAD,   /* copies from the network */
-    HPL_QUEUE_STREAM,   /* tiles from host memory; where there are none, the strips' downloads */
-    HPL_QUEUE_BULK,     /* the trailing update */
+    HPL_QUEUE_URGENT,         /* the panel and its look-ahead */
+    HPL_QUEUE_STRIP_UPLOAD,   /* a strip that the CPU has factored */
+    HPL_QUEUE_STRIP_DOWNLOAD, /* the strip that it factors next */
+    HPL_QUEUE_DOWNLOAD,       /* gathers and copies toward the network */
+    HPL_QUEUE_UPLOAD,         /* copies from the network */
+    HPL_QUEUE_STREAM,         /* tiles from host memory; after the last, updates that overtake */
+    HPL_QUEUE_BULK,           /* the trailing update */
     HPL_QUEUES
 } hpl_queue;
+
+enum { HPL_COMPUTE_QUEUES = 3 };
+
+/* The other queues only copy, and move rows. */
+static inline bool hpl_queue_computes(hpl_queue queue)
+{
+    return queue == HPL_QUEUE_URGENT || queue == HPL_QUEUE_STREAM || queue == HPL_QUEUE_BULK;
+}
 
 typedef enum {
     HPL_MEMORY_DEVICE,
@@ -49,9 +60,20 @@ typedef struct {
     hpl_view source, to_u, to_c;
     /* k x n by rows, with ld >= n + HPL_SCRATCH_PAD. The back end may use all k * ld elements. */
     hpl_view scratch;
+
+    /* Only a GPU uses these two. */
+    hpl_view inverses; /* from hpl_invert_blocks(); if empty, U is solved by substitution */
+    hpl_view spare;    /* k x n by rows, for U where there are inverses and top has no rows. It may
+                          overlap source */
 } hpl_update;
 
-enum { HPL_SCRATCH_PAD = 32 };
+enum { HPL_SCRATCH_PAD = 32, HPL_INVERTED_BLOCK = 128 };
+
+/* The columns of a matrix that holds the inverted diagonal blocks of a k x k triangle. */
+static inline int64_t hpl_inverses_width(int64_t k)
+{
+    return k < HPL_INVERTED_BLOCK ? k : HPL_INVERTED_BLOCK;
+}
 
 /* The same inside a panel, where all is stored by columns and the rows are already swapped:
  *
@@ -89,20 +111,28 @@ typedef struct {
      * of them is in device memory. */
     void (*copy)(hpl_device *device, hpl_queue queue, hpl_view from, hpl_view to);
 
-    /* From here on, every operand is in device memory. Arithmetic keeps off the queues of
-     * downloads and uploads. */
+    /* From here on, every operand is in device memory. */
 
-    /* Copies between views of one shape and different layouts. */
-    void (*transpose)(hpl_device *device, hpl_queue queue, hpl_view from, hpl_view to);
     /* Fills `to`, stored by rows, with the benchmark's matrix. */
     void (*generate)(hpl_device *device, hpl_queue queue, hpl_origin origin, hpl_view to);
     /* Gathers or scatters whole rows between views of one width, each in either layout. No row is
      * both read and written, or written twice. */
     void (*move_rows)(hpl_device *device, hpl_queue queue, hpl_view from, hpl_view to,
                       hpl_view moves);
+    /* Permutes rows in place. `cycles` lists each row that moves, as an hpl_cycle_row. */
+    void (*permute_rows)(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view cycles);
+
+    /* From here on, the queue is one that computes. */
+
+    /* Copies between views of one shape and different layouts. */
+    void (*transpose)(hpl_device *device, hpl_queue queue, hpl_view from, hpl_view to);
+    /* Inverts the diagonal blocks of an update's l11, each into its own rows of `inverses`, which
+     * is stored by rows. NULL in a back end that always solves by substitution. */
+    void (*invert_blocks)(hpl_device *device, hpl_queue queue, hpl_view l11, hpl_view inverses);
     void (*update)(hpl_device *device, hpl_queue queue, const hpl_update *update);
     void (*update_panel)(hpl_device *device, hpl_queue queue, const hpl_panel_update *update);
-    /* c -= a b, with a stored by columns, and b and c by rows. */
+    /* c -= a b, with a stored by columns, and b and c by rows. On the urgent queue it is the
+     * vendor's own product, uncut. */
     void (*gemm)(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view b, hpl_view c);
     /* y -= a x, with a stored by rows. A vector is a view of one row. */
     void (*gemv)(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view x, hpl_view y);
@@ -119,9 +149,9 @@ typedef struct {
 
 /* Measured when a device of its own memory is opened; they steer the choice of strip width. */
 typedef struct {
-    double gemm_flops; /* per second, in a deep update */
+    double gemm_flops; /* per second, in a brief, deep update */
     double link_bytes; /* per second, one way */
-    double latency_s;  /* a small strip's copies and kernels, beside a bulk update */
+    double latency_s;  /* a small strip's copies and kernels, beside such an update */
 } hpl_device_rates;
 
 /* Work done, and the time spent on that work alone. */
@@ -158,6 +188,16 @@ static inline void hpl_queue_wait(hpl_device *device, hpl_queue queue, hpl_event
     device->ops->wait(device, queue, event);
 }
 
+/* Holds the queue's later work until what `leader` has now is done. It records `event` for that. */
+static inline void hpl_queue_follow(hpl_device *device, hpl_queue queue, hpl_queue leader,
+                                    hpl_event *event)
+{
+    if (queue != leader) {
+        hpl_event_record(device, leader, event);
+        hpl_queue_wait(device, queue, event);
+    }
+}
+
 static inline void hpl_device_drain(hpl_device *device)
 {
     device->ops->drain(device);
@@ -187,6 +227,24 @@ static inline void hpl_move_rows(hpl_device *device, hpl_queue queue, hpl_view f
     assert(from.cols == to.cols);
     if (from.cols > 0 && !hpl_view_empty(moves))
         device->ops->move_rows(device, queue, from, to, moves);
+}
+
+static inline void hpl_permute_rows(hpl_device *device, hpl_queue queue, hpl_view a,
+                                    hpl_view cycles)
+{
+    if (a.cols > 0 && !hpl_view_empty(cycles))
+        device->ops->permute_rows(device, queue, a, cycles);
+}
+
+/* Returns an update's `inverses`: those given, or none if the back end has no use for them. */
+static inline hpl_view hpl_invert_blocks(hpl_device *device, hpl_queue queue, hpl_view l11,
+                                         hpl_view inverses)
+{
+    if (!device->ops->invert_blocks)
+        return (hpl_view){0};
+    assert(inverses.rows == l11.rows && inverses.cols == hpl_inverses_width(l11.rows));
+    device->ops->invert_blocks(device, queue, l11, inverses);
+    return inverses;
 }
 
 static inline void hpl_apply(hpl_device *device, hpl_queue queue, const hpl_update *update)

@@ -15,7 +15,7 @@ bool hpl_too_few_work_queues(const char *variable, hpl_bad_setting *found)
     snprintf(found->text, sizeof found->text,
              "%s=%.8s makes the GPU's %d queues wait for each other", variable, text,
              HPL_GPU_QUEUES);
-    found->remedy = "unset that variable, or set it to 8";
+    found->remedy = "unset that variable, or set it to 9 or more";
     return true;
 }
 

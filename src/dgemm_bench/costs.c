@@ -91,10 +91,15 @@ static void queue_solve(const hpl_probe *p)
                               hpl_view_block(p->matrix, 0, 0, p->k, p->n));
 }
 
+static void queue_vendors_product(const hpl_probe *p)
+{
+    hpl_probe_start(p, p->gpu->primitives->vendors_multiply);
+}
+
 static double product_gflops(survey *s, int64_t m, int64_t n, int64_t k)
 {
     hpl_probe_shape(&s->probe, m, n, k);
-    return 2e-9 * (double)(m * n * k) / time_work(s, hpl_probe_start_product, sustained_s);
+    return 2e-9 * (double)(m * n * k) / time_work(s, queue_vendors_product, sustained_s);
 }
 
 static double solve_s(survey *s, int64_t k, int64_t n)
@@ -191,7 +196,7 @@ static void measure_priority(survey *s)
     const double wave_s = product_s * HPL_GPU_TILE / (double)p->m;
     const double wait_s = fmax(hpl_probe_strip_s(p, true) - hpl_probe_strip_s(p, false), 0);
     const bench_priority priority = wait_s > product_s / 2 ? BENCH_BETWEEN_KERNELS
-                                    : wait_s > 2 * wave_s  ? BENCH_BETWEEN_BLOCKS
+                                    : wait_s > wave_s      ? BENCH_BETWEEN_BLOCKS
                                                            : BENCH_AT_ONCE;
     put(s, "wait_beside_dgemm_us", 1e6 * wait_s);
     hpl_json_put(&s->file, "priority", json_string(bench_priorities[priority]));
@@ -229,37 +234,23 @@ static int measure_gpu(survey *s, hpl_gpu_device *gpu, double budget)
     return status;
 }
 
-/* 0 if it could not allocate. */
-static double column_s(const survey *s, hpl_engine engine, const hpl_lu_params *variant, int64_t m,
-                       int width, int threads)
-{
-    const double flops =
-        hpl_measure_panel(engine, variant, m, width, threads, s->repeat ? 0 : brief_s);
-    hpl_heartbeat(HPL_HEARTBEAT_PROGRESS);
-    return flops > 0 ? ((double)m - width / 3.0) * width / flops : 0;
-}
-
-/* Two heights give a column's time as a + m w / rate. The rate is not taken for more than twice the
- * tall strip's, in case the short one was held up. On 1, 2, 4 and so on threads, and on all. */
+/* On 1, 2, 4 and so on threads, and on all. */
 static int measure_panels(survey *s, hpl_engine engine, const hpl_lu_params *variant, double budget)
 {
     const int all = hpl_team_size(engine.team);
     const int64_t fitting = (int64_t)(budget / 2 / sizeof(double) / WIDEST_STRIP);
-    const int64_t tall = hpl_clamp(fitting, 4L * WIDEST_STRIP, TALLEST_STRIP), low = tall / 4;
+    const int64_t tall = hpl_clamp(fitting, 4L * WIDEST_STRIP, TALLEST_STRIP);
     json_t *list = json_array();
     int status = HPL_OK;
     for (int width = NARROWEST_STRIP; width <= WIDEST_STRIP; width *= 2) {
         for (int doubled = 1; doubled / 2 < all && !status; doubled *= 2) {
             const int threads = (int)hpl_min(doubled, all);
-            const double tall_s = column_s(s, engine, variant, tall, width, threads);
-            const double low_s = column_s(s, engine, variant, low, width, threads);
-            const double row_s = (tall_s - low_s) / (double)(tall - low);
-            const double fixed_s = fmin(fmax(tall_s - row_s * (double)tall, 0), tall_s / 2);
-            status = tall_s > 0 && low_s > 0 ? HPL_OK : HPL_NO_RESOURCE;
-            json_array_append_new(
-                list, json_pack("{si si sf sf}", "width", width, "threads", threads, "gflops",
-                                1e-9 * (double)(tall * width) / (tall_s - fixed_s), "column_us",
-                                1e6 * fixed_s));
+            const hpl_strip_cost cost = hpl_measure_strip_cost(engine, variant, tall, width,
+                                                               threads, s->repeat ? 0 : brief_s);
+            status = cost.flops > 0 ? HPL_OK : HPL_NO_RESOURCE;
+            json_array_append_new(list, json_pack("{si si sf sf}", "width", width, "threads",
+                                                  threads, "gflops", 1e-9 * cost.flops, "column_us",
+                                                  1e6 * cost.column_s));
         }
     }
     hpl_json_put(&s->file, "panel", list);

@@ -119,7 +119,7 @@ hpl_lu_params hpl_job_params_in_column(const hpl_job *job, const hpl_test *test,
 double hpl_largest_column_load(const hpl_test *test)
 {
     double largest = 0;
-    hpl_columns columns = {test->params.nb, test->q, 0, &test->params.balance};
+    hpl_columns columns = hpl_lu_shape(&test->params, (hpl_place){test->p, test->q, 0, 0}).cols;
     for (; columns.me < test->q; columns.me++)
         largest = fmax(largest, hpl_columns_share(columns));
     return largest * test->q;

@@ -75,6 +75,8 @@ int hpl_job_agree_on_offload(hpl_job *job, const hpl_job_options *options)
     int gpu_aware = (int)options->gpu_aware;
     job->offload.cpu_share = share;
     job->offload.device_bytes = job->node->device_bytes;
+    job->offload.takes_host_memory = !job->on_host && hpl_node_gpu(job->node)->shares_memory;
+    MPI_Allreduce(MPI_IN_PLACE, &job->offload.takes_host_memory, 1, MPI_C_BOOL, MPI_LOR, job->comm);
     MPI_Bcast(&gpu_aware, 1, MPI_INT, 0, job->comm);
     MPI_Bcast(&job->offload.cpu_share, 1, MPI_DOUBLE, 0, job->comm);
 

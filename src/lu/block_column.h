@@ -16,9 +16,11 @@ typedef struct {
 
     hpl_device *device;
     hpl_strip_solver strips;
-    hpl_swap swap; /* a strip's pivots, for the rest of the panel */
-    hpl_exchange exchange;
-    hpl_event *multiplied, *downloaded;
+    hpl_swap swap;         /* a strip's pivots, for the rest of the panel */
+    hpl_exchange exchange; /* with several process rows */
+    hpl_view transposed;   /* room for U11 on its way to the host slab */
+    hpl_queue up, down;    /* for the strips' copies */
+    hpl_event *followed, *downloaded, *swapped;
 
     hpl_panel *panel; /* NULL between panels */
     hpl_panel_tuning chosen;
@@ -28,6 +30,6 @@ typedef struct {
 void hpl_block_column_create(hpl_block_column *column, hpl_pool *pool, const hpl_channel *channel,
                              const hpl_lu_params *params, hpl_engine engine);
 
-/* Collective, once local block `block` has had all earlier steps. Publishes each strip. On return
- * the pivots are known, and the last of the work is on the urgent queue. */
+/* Collective, once local block `block`, which has the panel, has had all earlier steps. Publishes
+ * each strip. On return the pivots are known, and the last of the work is on the urgent queue. */
 void hpl_block_column_factor(hpl_block_column *column, hpl_panel *panel, int64_t block);

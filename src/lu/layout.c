@@ -18,36 +18,59 @@ static hpl_channel channel_over(const hpl_lu *lu, MPI_Comm comm, hpl_nodes nodes
                                                  nodes.size, nodes.count));
 }
 
-/* The steps in which this rank's CPU multiplies, and so needs the panel in host memory. */
-static int64_t own_host_steps(const hpl_lu *lu)
+/* With the panels before this column, this rank's CPU multiplies, and so needs them on the host. */
+static int64_t own_host_columns(const hpl_lu *lu)
 {
     const int64_t host_blocks = lu->tuning.split.host_blocks;
     if (lu->pools[HPL_DEVICE_SLAB].on_host)
-        return lu->steps;
+        return lu->a.n;
     if (host_blocks == 0 || !hpl_offload_uses_cpu(&lu->params.offload))
         return 0;
-    return hpl_matrix_global_block(&lu->a, host_blocks - 1);
+    const int64_t last = hpl_matrix_global_block(&lu->a, host_blocks - 1);
+    return hpl_max(last * lu->params.nb, lu->tuning.split.first_width);
 }
 
-static void add_panels(hpl_lu *lu, hpl_pool *pool, int64_t window)
+static int64_t host_columns_of_row(const hpl_lu *lu)
 {
-    hpl_panel_options options = {.a = &lu->a,
-                                 .path = &lu->bcast_path,
-                                 .variant = (hpl_bcast_variant)lu->params.bcast,
-                                 .swaps_in_place = lu->updates.swaps_in_place,
-                                 .host_steps = own_host_steps(lu)};
-    if (pool->device && lu->grid.place.q > 1) {
+    int64_t columns = own_host_columns(lu);
+    if (lu->pools[HPL_DEVICE_SLAB].device && lu->grid.place.q > 1) {
         hpl_heartbeat_await();
-        MPI_Allreduce(MPI_IN_PLACE, &options.host_steps, 1, MPI_INT64_T, MPI_MAX, lu->grid.row);
+        MPI_Allreduce(MPI_IN_PLACE, &columns, 1, MPI_INT64_T, MPI_MAX, lu->grid.row);
         hpl_heartbeat_enter(HPL_GENERATING);
     }
+    return columns;
+}
+
+static void add_panels(hpl_lu *lu, hpl_pool *pool)
+{
+    const hpl_panel_options options = {.a = &lu->a,
+                                       .steps = lu->updates.lead.steps,
+                                       .path = &lu->bcast_path,
+                                       .bcasts = lu->bcasts,
+                                       .variant = (hpl_bcast_variant)lu->params.bcast,
+                                       .swaps_in_place = lu->updates.swaps_in_place,
+                                       .host_columns = lu->updates.host_columns};
     lu->bcast_path.device = lu->engine.device;
-    lu->bcast_path.window = window;
+    lu->bcast_path.window = lu->updates.bulk_window;
     lu->bcast_path.slots = lu->depth + 1;
     lu->bcast_path.length = hpl_panel_length(&lu->a);
-    hpl_bcast_path_allocate(&lu->bcast_path, pool);
-    for (; options.slot <= lu->depth; options.slot++)
-        hpl_panel_create(&lu->panels[options.slot], pool, options);
+    lu->bcast_path.first_step = hpl_first_step(options.steps);
+    hpl_bcast_path_allocate(&lu->bcast_path, pool, lu->a.cols);
+    for (int slot = 0; slot <= lu->depth; slot++)
+        hpl_bcast_create(&lu->bcasts[slot], pool, &lu->bcast_path, slot);
+    lu->panel_count = 1 + (pool->on_host ? lu->depth : lu->updates.lead.most);
+    for (int i = 0; i < lu->panel_count; i++)
+        hpl_panel_create(&lu->panels[i], pool, options);
+}
+
+/* It comes last, so that a failure can be put down to it. */
+static void add_ring(hpl_lu *lu, hpl_pool *pool)
+{
+    const bool all_else = pool->status == HPL_OK;
+    const double length = lu->updates.lead.ring_panels * (double)hpl_panel_room(&lu->a, 0);
+    if (!pool->on_host)
+        lu->ring = (hpl_ring){.memory = hpl_pool_vector(pool, (int64_t)fmin(length, 0x1p62))};
+    lu->ring_failed = all_else && pool->status != HPL_OK;
 }
 
 /* The pools may only be counting. */
@@ -62,18 +85,20 @@ static void allocate(hpl_lu *lu)
     lu->a = hpl_lu_shape(params, lu->grid.place);
     hpl_matrix_allocate(&lu->a, lu->pools, split.host_blocks);
 
-    /* A main thread that multiplies polls too seldom to keep a small window full. */
-    const int64_t window = own_host_steps(lu) == 0 ? WINDOW : INT64_MAX;
+    const hpl_steps steps = {params->n, params->nb, split.first_width};
+    assert(split.first_width == 0 || (lu->depth > 0 && split.first_width < params->nb));
     lu->updates = (hpl_updates){
         .a = &lu->a,
+        .lead = hpl_lead_plan_of(&lu->a, steps, lu->depth, split),
         .column = &lu->column,
         .first_tag = HPL_STRIP_TAG + 1,
-        .bulk_window = window,
-        .depth = lu->depth,
+        /* A main thread that multiplies polls too seldom to keep a small window full. */
+        .bulk_window = own_host_columns(lu) == 0 ? WINDOW : INT64_MAX,
+        .host_columns = host_columns_of_row(lu),
         .swaps_in_place = lu->grid.place.p == 1 && split.host_blocks == 0,
     };
-    hpl_updates_create(&lu->updates, lu->pools, split, &params->offload);
-    add_panels(lu, pool, window);
+    hpl_tasks_create(&lu->updates, lu->pools, split, &params->offload);
+    add_panels(lu, pool);
 
     lu->waiter = (hpl_waiter){.team = lu->engine.team, .a = &lu->a};
     for (hpl_slab_kind slab = 0; slab < HPL_SLABS; slab++)
@@ -83,6 +108,7 @@ static void allocate(hpl_lu *lu)
     hpl_block_column_create(&lu->block_column, pool, &lu->column, params, lu->engine);
     lu->y = hpl_pool_staged(pool, lu->a.local_rows);
     lu->x = hpl_pool_staged(pool, lu->a.local_cols);
+    add_ring(lu, pool);
 }
 
 static double bytes_of(hpl_view slab)
@@ -130,6 +156,10 @@ int hpl_lu_allocate(hpl_lu *lu)
     *host = *own = (hpl_pool){.device = device, .on_host = device->on_host};
     if (lu->tuning.split.host_blocks > 0 && !device->on_host)
         *host = (hpl_pool){.device = lu->engine.cpu, .on_host = true, .pinned_for = device};
+    hpl_heartbeat_await();
+    MPI_Allreduce(MPI_IN_PLACE, &lu->tuning.split.first_width, 1, MPI_INT64_T, MPI_MIN,
+                  lu->grid.row);
+    hpl_heartbeat_enter(HPL_GENERATING);
     lu->column = channel_over(lu, lu->grid.col, lu->grid.col_nodes);
     lu->bcast_path.channel = channel_over(lu, lu->grid.row, lu->grid.row_nodes);
     allocate(lu);

@@ -20,17 +20,37 @@ static int allocate(hpl_lu *lu)
     return err;
 }
 
-/* Whatever has failed, shared memory may be the cause: it takes address space too. */
-static int fall_back_to_messages(hpl_lu *lu)
+static int allocate_again(hpl_lu *lu)
 {
-    snprintf(lu->fallback, sizeof lu->fallback, "%s", hpl_error());
     hpl_heartbeat_enter(HPL_RELEASING);
     hpl_lu_release(lu);
     hpl_heartbeat_await();
     MPI_Barrier(lu->grid.all); /* a segment lasts until its last rank has unmapped it */
     hpl_heartbeat_enter(HPL_GENERATING);
-    lu->params.transport = HPL_TRANSPORT_MESSAGES;
     return allocate(lu);
+}
+
+/* A card may not give all the memory that it calls free. The lead is then what the least ring
+ * allows. */
+static int allocate_with_any_lead(hpl_lu *lu)
+{
+    const int err = allocate(lu);
+    if (!err)
+        return HPL_OK;
+    bool too_long = lu->ring_failed && lu->tuning.split.lead.spare_panels > 0;
+    MPI_Allreduce(MPI_IN_PLACE, &too_long, 1, MPI_C_BOOL, MPI_LOR, lu->grid.all);
+    if (!too_long)
+        return err;
+    lu->tuning.split.lead.spare_panels = 0;
+    return allocate_again(lu);
+}
+
+/* Whatever has failed, shared memory may be the cause: it takes address space too. */
+static int fall_back_to_messages(hpl_lu *lu)
+{
+    snprintf(lu->fallback, sizeof lu->fallback, "%s", hpl_error());
+    lu->params.transport = HPL_TRANSPORT_MESSAGES;
+    return allocate_again(lu);
 }
 
 int hpl_lu_create(hpl_lu **lu_out, const hpl_lu_params *params, const hpl_lu_tuning *tuning,
@@ -45,7 +65,7 @@ int hpl_lu_create(hpl_lu **lu_out, const hpl_lu_params *params, const hpl_lu_tun
     lu->engine = engine;
     lu->tuning = *tuning;
 
-    int err = allocate(lu);
+    int err = allocate_with_any_lead(lu);
     if (err && lu->transport == HPL_VIA_SHARED_MEMORY)
         err = fall_back_to_messages(lu);
     if (err) {
@@ -120,11 +140,34 @@ hpl_effort hpl_lu_update_so_far(const hpl_lu *lu)
     return update;
 }
 
+int64_t hpl_lu_columns_done(const hpl_lu *lu)
+{
+    const int64_t factored = hpl_step_start(lu->updates.lead.steps, lu->released);
+    const double backlog = hpl_updates_backlog(&lu->updates, lu->released - 1);
+    if (backlog == 0)
+        return factored;
+    const double left = (double)(lu->a.n - factored);
+    return hpl_max(lu->a.n - (int64_t)ceil(cbrt(left * left * left + 1.5 * backlog)), 0);
+}
+
+void hpl_lu_wait(const hpl_lu *lu, MPI_Request *request)
+{
+    hpl_wait_for_request(&lu->waiter, request);
+}
+
+/* Of the grid: the least that any rank can have. */
+static int lead_of(const hpl_lu *lu)
+{
+    int lead = lu->updates.host_columns < lu->a.n ? lu->panel_count - 1 : lu->depth;
+    MPI_Allreduce(MPI_IN_PLACE, &lead, 1, MPI_INT, MPI_MIN, lu->grid.all);
+    return lead;
+}
+
 static int own_status(const hpl_lu *lu)
 {
     bool damaged = false;
-    for (int slot = 0; slot <= lu->depth; slot++)
-        damaged |= lu->panels[slot].damaged;
+    for (int i = 0; i < lu->panel_count; i++)
+        damaged |= lu->panels[i].damaged;
     if (damaged || lu->block_column.strips.damaged)
         return hpl_fail(HPL_WRONG_RESULT, "pivots arrived damaged from its process %s",
                         damaged ? "row" : "column");
@@ -160,6 +203,7 @@ int hpl_lu_solve(hpl_lu *lu, hpl_lu_observer observer, hpl_lu_result *result)
     result->fallback = *lu->fallback ? lu->fallback : NULL;
     result->update = own_update(lu);
     result->cpu_share = cpu_share(lu);
+    result->lead = lead_of(lu);
     result->x = lu->partial ? NULL : hpl_view_at(lu->x.host, 0, 0);
     return hpl_agree(lu->grid.all, own_status(lu));
 }

@@ -28,13 +28,14 @@ typedef struct {
     double seconds;    /* until x was on the host, on the slowest rank */
     const double *x;   /* the elements that go with this rank's columns of A; lives as long as lu */
     double cpu_share;  /* of the flops of the grid's trailing updates, those that CPUs did */
+    int lead;          /* the most steps that the panel could be ahead of the far columns */
     hpl_effort update; /* this rank's own, without its waiting for others */
     hpl_transport_kind transport;
     const char *fallback; /* why shared memory could not be had, or NULL; lives as long as lu */
 } hpl_lu_result;
 
 /* Local; the same on every rank. Makes the solve a partial run, for timing only: it stops after at
- * most that many panels, and leaves x NULL. */
+ * most that many block columns, and leaves x NULL. */
 void hpl_lu_stop_after(hpl_lu *lu, int64_t steps);
 /* Collective. That call may also come from on_panel, if every rank makes it for the same panel, and
  * at least this many panels follow that one. */
@@ -42,6 +43,12 @@ int64_t hpl_lu_notice(const hpl_lu *lu);
 
 /* Local, for on_panel and on_stop. What hpl_lu_result.update would be now. */
 hpl_effort hpl_lu_update_so_far(const hpl_lu *lu);
+
+/* Local, for on_panel. The panel may be ahead of the updates. These are the columns whose
+ * elimination is as much work as this rank has finished. */
+int64_t hpl_lu_columns_done(const hpl_lu *lu);
+/* Local, for on_panel. Keeps the solve going meanwhile, since other ranks may need this one. */
+void hpl_lu_wait(const hpl_lu *lu, MPI_Request *request);
 
 /* Collective; once for each create. Fails on every rank with HPL_NO_RESOURCE if a pivot is zero,
  * and with HPL_WRONG_RESULT, though the result is complete, if a message was found damaged. */

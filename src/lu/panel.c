@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* A panel's buffer holds its pivots, l and the patch, in that order. */
+/* A panel's buffer holds its pivots, l and the patch, in that order. On a GPU the inverted blocks
+ * come before them. */
 #include "lu/panel.h"
 
 #include "base/arith.h"
@@ -9,13 +10,15 @@
 #include <string.h>
 
 enum {
-    PARTS_OF_L = HPL_BCAST_PARTS - 2,
+    PARTS_OF_PATCH = 4, /* so that its upload follows closely on its download */
+    PARTS_OF_L = HPL_BCAST_PARTS - 1 - PARTS_OF_PATCH,
+    BOUNDARY = 32,           /* doubles: 256 bytes */
     SHORTEST_PART = 1 << 15, /* doubles: long enough that latency does not count */
 };
 
 static int64_t l_offset(int64_t width)
 {
-    return hpl_round_up(HPL_COPIES * width, 32); /* a boundary of 256 bytes */
+    return hpl_round_up(HPL_COPIES * width, BOUNDARY);
 }
 
 static int64_t patch_offset(int64_t width, int64_t below)
@@ -28,23 +31,42 @@ static int64_t patch_rows(int64_t width, int64_t below)
     return width + hpl_min(width, below);
 }
 
-int64_t hpl_panel_length(const hpl_matrix *a)
+/* For a panel that is a whole block column. */
+static int64_t buffer_length(const hpl_matrix *a, int64_t block)
+{
+    const int64_t first = block * a->cols.nb, width = hpl_min(a->cols.nb, a->n - first);
+    const int64_t below = hpl_matrix_rows_from(a, first + width);
+    return patch_offset(width, below) + (a->cols.procs > 1 ? width * patch_rows(width, below) : 0);
+}
+
+static int64_t inverses_length(const hpl_matrix *a)
 {
     const int64_t width = hpl_min(a->cols.nb, a->n);
-    const int64_t below = hpl_matrix_rows_from(a, width);
-    return patch_offset(width, below) + (a->cols.procs > 1 ? width * patch_rows(width, below) : 0);
+    return hpl_round_up(width * hpl_inverses_width(width), BOUNDARY);
+}
+
+int64_t hpl_panel_length(const hpl_matrix *a)
+{
+    return buffer_length(a, 0);
+}
+
+int64_t hpl_panel_room(const hpl_matrix *a, int64_t step)
+{
+    return inverses_length(a) + hpl_round_up(buffer_length(a, hpl_step_block(step)), BOUNDARY);
 }
 
 void hpl_panel_create(hpl_panel *panel, hpl_pool *pool, hpl_panel_options options)
 {
     const int64_t width = hpl_min(options.a->cols.nb, options.a->n);
-    *panel = (hpl_panel){.step = -1, .options = options};
+    *panel = (hpl_panel){.step = hpl_first_step(options.steps) - 1, .options = options};
     panel->pivots = hpl_pool_array(pool, width, sizeof(int64_t));
-    panel->votes = hpl_pool_array(pool, HPL_COPIES * width, sizeof(double));
-    panel->patch_moves = hpl_pool_staged(pool, width);
-    panel->ready = hpl_pool_event(pool);
+    if (options.a->cols.procs > 1) {
+        panel->votes = hpl_pool_array(pool, HPL_COPIES * width, sizeof(double));
+        panel->patch_moves = hpl_pool_staged(pool, width);
+    }
+    panel->completed = hpl_pool_event(pool);
     hpl_swap_create(&panel->swap, pool, options.a->rows, width);
-    hpl_bcast_create(&panel->bcast, pool, options.path, options.slot);
+    panel->swap.form = options.swaps_in_place ? HPL_SWAP_DIRECT : HPL_SWAP_BUFFERED;
 }
 
 static hpl_device *device_of(const hpl_panel *panel)
@@ -54,8 +76,8 @@ static hpl_device *device_of(const hpl_panel *panel)
 
 static void add_pivots(hpl_panel *panel)
 {
-    panel->pivots_part = panel->bcast.count;
-    hpl_bcast_add(&panel->bcast, hpl_unstaged(panel->sent_pivots));
+    panel->pivots_part = panel->bcast->count;
+    hpl_bcast_add(panel->bcast, hpl_unstaged(panel->sent_pivots));
 }
 
 /* A part is a fixed number of columns, so that receivers need not know the strips' width. */
@@ -67,7 +89,7 @@ static void add_columns(hpl_panel *panel, hpl_staged memory)
         hpl_max(hpl_ceil_div(panel->width, PARTS_OF_L), hpl_ceil_div(SHORTEST_PART, ld));
     for (int64_t j = 0; j < panel->width; j += panel->part_width) {
         const int64_t end = hpl_min(j + panel->part_width, panel->width);
-        hpl_bcast_add(&panel->bcast, hpl_staged_range(memory, start + j * ld, start + end * ld));
+        hpl_bcast_add(panel->bcast, hpl_staged_range(memory, start + j * ld, start + end * ld));
     }
 }
 
@@ -77,19 +99,21 @@ static void add_patch(hpl_panel *panel, hpl_staged memory)
     const int64_t first = patch_offset(width, below), rows = patch_rows(width, below);
     const hpl_staged part = hpl_staged_range(memory, first, first + rows * width);
     panel->patch = hpl_staged_shaped(part, rows, width, width, HPL_BY_ROWS);
-    hpl_bcast_add(&panel->bcast, part);
+    const int64_t length = rows * width;
+    const int64_t each = hpl_max(hpl_ceil_div(length, PARTS_OF_PATCH), SHORTEST_PART);
+    for (int64_t start = 0; start < length; start += each)
+        hpl_bcast_add(panel->bcast, hpl_staged_range(part, start, hpl_min(start + each, length)));
 }
 
 static bool goes_from_device(const hpl_panel *panel)
 {
     return panel->options.path->channel.transport->sends_device_memory &&
-           panel->step >= panel->options.host_steps;
+           !hpl_panel_serves_cpu(panel);
 }
 
 static void add_parts(hpl_panel *panel, hpl_staged memory)
 {
-    const bool cpu_needs_copy =
-        panel->step < panel->options.host_steps && !device_of(panel)->on_host;
+    const bool cpu_needs_copy = hpl_panel_serves_cpu(panel) && !device_of(panel)->on_host;
     if (panel->by_strips) {
         add_columns(panel, memory);
         add_pivots(panel);
@@ -103,7 +127,7 @@ static void add_parts(hpl_panel *panel, hpl_staged memory)
 static int root_of(const hpl_panel *panel, int64_t step)
 {
     const hpl_columns cols = panel->options.a->cols;
-    return hpl_columns_owner(cols, step * cols.nb);
+    return hpl_columns_owner(cols, hpl_step_block(step) * cols.nb);
 }
 
 /* A modified route frees the next root from forwarding while it factors, at the price of a second
@@ -115,47 +139,60 @@ static hpl_bcast_way way_of(const hpl_panel *panel)
                            root_of(panel, panel->step), root_of(panel, panel->step + 1)};
 }
 
-void hpl_panel_begin(hpl_panel *panel, int64_t step)
+/* Starts the step's broadcast, and returns its buffer with the twin on the device. */
+static hpl_staged take_buffer(hpl_panel *panel)
+{
+    const hpl_panel_options *options = &panel->options;
+    panel->bcast = &options->bcasts[(panel->step + 1) % options->path->slots];
+    const hpl_view host = hpl_bcast_begin(panel->bcast, panel->step, way_of(panel));
+    if (device_of(panel)->on_host)
+        return hpl_unstaged(host);
+    const int64_t start = inverses_length(options->a);
+    return (hpl_staged){hpl_view_cols(panel->memory, start, panel->memory.cols - start), host};
+}
+
+void hpl_panel_begin(hpl_panel *panel, int64_t step, hpl_view device_memory)
 {
     const hpl_matrix *a = panel->options.a;
     panel->step = step;
-    panel->first = step * a->cols.nb;
-    panel->width = hpl_min(a->cols.nb, a->n - panel->first);
-    panel->complete = panel->planned = false;
+    panel->memory = device_memory;
+    panel->first = hpl_step_start(panel->options.steps, step);
+    panel->width = hpl_step_start(panel->options.steps, step + 1) - panel->first;
+    panel->complete = panel->planned = panel->ready = false;
     panel->by_strips =
-        a->cols.procs > 1 && step >= panel->options.host_steps && !goes_from_device(panel);
+        a->cols.procs > 1 && !hpl_panel_serves_cpu(panel) && !goes_from_device(panel);
 
     const int64_t width = panel->width, below = hpl_matrix_rows_from(a, panel->first + width);
-    const hpl_staged memory = hpl_bcast_begin(&panel->bcast, step, way_of(panel));
+    const hpl_staged memory = take_buffer(panel);
     const hpl_staged l = hpl_staged_range(memory, l_offset(width), patch_offset(width, below));
     panel->l =
         hpl_staged_shaped(l, width + below, width, hpl_padded_for_cpu(width + below), HPL_BY_COLS);
     panel->sent_pivots = hpl_view_cols(memory.host, 0, HPL_COPIES * width);
     add_parts(panel, memory);
-    panel->in_flight = panel->bcast.count > 0;
+    panel->in_flight = panel->bcast->count > 0;
 }
 
 bool hpl_panel_is_own(const hpl_panel *panel)
 {
-    return panel->bcast.way.root == panel->options.a->cols.me;
+    return panel->bcast->way.root == panel->options.a->cols.me;
 }
 
 bool hpl_panel_writable(hpl_panel *panel)
 {
-    return hpl_bcast_writable(&panel->bcast);
+    return hpl_bcast_writable(panel->bcast);
 }
 
 void hpl_panel_publish(hpl_panel *panel, int64_t end)
 {
     if (panel->by_strips)
-        hpl_bcast_publish(&panel->bcast, end == panel->width ? panel->pivots_part
-                                                             : (int)(end / panel->part_width));
+        hpl_bcast_publish(panel->bcast, end == panel->width ? panel->pivots_part
+                                                            : (int)(end / panel->part_width));
 }
 
 static void plan_swap(hpl_panel *panel)
 {
     hpl_swap_plan(&panel->swap, device_of(panel), HPL_QUEUE_URGENT, panel->first, panel->width,
-                  panel->pivots, panel->options.swaps_in_place);
+                  panel->pivots);
     panel->planned = true;
 }
 
@@ -181,12 +218,17 @@ static void move_patch(const hpl_panel *panel)
 
 static void complete(hpl_panel *panel)
 {
-    if (panel->by_strips)
-        move_patch(panel);
-    hpl_event_record(device_of(panel), HPL_QUEUE_URGENT, panel->ready);
+    hpl_device *device = device_of(panel);
+    const int64_t k = panel->width, cols = hpl_inverses_width(k);
+    if (!device->on_host)
+        panel->inverses =
+            hpl_invert_blocks(device, HPL_QUEUE_URGENT, hpl_panel_l11(panel).device,
+                              hpl_view_shaped(panel->memory, k, cols, cols, HPL_BY_ROWS));
+    hpl_event_record(device, HPL_QUEUE_URGENT, panel->completed);
     panel->complete = true;
 }
 
+/* The next root waits for the patch, so that goes first. A whole panel would hold up this rank. */
 void hpl_panel_close(hpl_panel *panel)
 {
     if (panel->in_flight) {
@@ -194,11 +236,17 @@ void hpl_panel_close(hpl_panel *panel)
         for (int64_t i = 0; i < panel->width; i++)
             words[i] = (double)panel->pivots[i];
         hpl_vote_repeat(words, panel->width);
-        hpl_bcast_publish(&panel->bcast, panel->pivots_part + 1);
+        hpl_bcast_publish(panel->bcast, panel->pivots_part + 1);
     }
     plan_swap(panel);
-    complete(panel);
-    hpl_bcast_publish_rest(&panel->bcast);
+    if (panel->by_strips) {
+        move_patch(panel);
+        hpl_bcast_publish_rest(panel->bcast);
+        complete(panel);
+    } else {
+        complete(panel);
+        hpl_bcast_publish_rest(panel->bcast);
+    }
 }
 
 /* Other ranks may be reading the buffer too, so the vote is taken on a copy. */
@@ -214,7 +262,7 @@ static void read_pivots(hpl_panel *panel)
 
 void hpl_panel_advance(hpl_panel *panel, hpl_recorder *recorder)
 {
-    hpl_bcast *bcast = &panel->bcast;
+    hpl_bcast *bcast = panel->bcast;
     if (!panel->in_flight)
         return;
     /* Until something has come, the time is the root's for factoring, and not the broadcast's. */
@@ -225,22 +273,28 @@ void hpl_panel_advance(hpl_panel *panel, hpl_recorder *recorder)
         read_pivots(panel);
         plan_swap(panel);
     }
-    if (!panel->complete && bcast->present == bcast->count)
+    if (!panel->complete && bcast->present == bcast->count) {
+        if (panel->by_strips)
+            move_patch(panel);
         complete(panel);
+    }
     panel->in_flight = !hpl_bcast_finished(bcast);
+    const int slot = (int)(bcast - panel->options.bcasts);
     if (!panel->in_flight && panel->options.a->cols.procs > 1)
-        hpl_record(recorder, (hpl_span){HPL_TRACK_NETWORK, 2 * panel->options.slot, HPL_PHASE_BCAST,
+        hpl_record(recorder, (hpl_span){HPL_TRACK_NETWORK, 2 * slot, HPL_PHASE_BCAST,
                                         panel->started, hpl_now()});
 }
 
 bool hpl_panel_ready(hpl_panel *panel)
 {
-    return panel->complete && hpl_event_done(device_of(panel), panel->ready);
+    if (panel->complete && !panel->ready)
+        panel->ready = hpl_event_done(device_of(panel), panel->completed);
+    return panel->ready;
 }
 
 bool hpl_panel_on_host(const hpl_panel *panel)
 {
-    return panel->step >= panel->options.host_steps || panel->bcast.present == panel->bcast.count;
+    return !hpl_panel_serves_cpu(panel) || panel->bcast->present == panel->bcast->count;
 }
 
 bool hpl_panel_settled(hpl_panel *panel)
@@ -252,5 +306,6 @@ void hpl_panel_release(hpl_panel *panel, int64_t steps)
 {
     const int64_t next_use = panel->step + panel->options.path->buffers;
     if (next_use < steps)
-        hpl_bcast_release(&panel->bcast, root_of(panel, next_use));
+        hpl_bcast_release(panel->bcast, root_of(panel, next_use));
+    panel->bcast = NULL;
 }

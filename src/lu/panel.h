@@ -8,16 +8,18 @@
 #pragma once
 
 #include "comm/bcast.h"
+#include "lu/steps.h"
 #include "lu/swap.h"
 #include "matrix/matrix.h"
 
 typedef struct {
     const hpl_matrix *a;
+    hpl_steps steps;
     const hpl_bcast_path *path;
+    hpl_bcast *bcasts; /* one for each of the path's slots */
     hpl_bcast_variant variant;
-    int slot;
-    bool swaps_in_place; /* the swap's lists leave the swap buffer out */
-    int64_t host_steps;  /* in the steps before this, some CPU of the row multiplies with l.host */
+    bool swaps_in_place;  /* the swap's lists leave the swap buffer out */
+    int64_t host_columns; /* up to here, some CPU of the row multiplies with l.host */
 } hpl_panel_options;
 
 typedef struct {
@@ -25,13 +27,15 @@ typedef struct {
     int64_t first, width; /* its global columns */
     /* By columns: L11 and U11, on every process row, then this rank's rows of L21. */
     hpl_staged l;
+    hpl_view inverses; /* of L11's diagonal blocks, once it is complete; as in an hpl_update */
     int64_t *pivots;
     hpl_swap swap;
     bool complete; /* all of it is on the device, or on the urgent queue */
     bool damaged;  /* set once the copies of a pivot differed */
 
     hpl_panel_options options;
-    hpl_bcast bcast;
+    hpl_view memory;  /* on a GPU */
+    hpl_bcast *bcast; /* until it is released */
     bool by_strips;
     int64_t part_width; /* the columns in each part of the broadcast */
     int pivots_part;
@@ -40,18 +44,22 @@ typedef struct {
     bool planned;           /* the swap is this step's */
     hpl_staged patch;       /* by rows: the top block, then the displaced rows */
     hpl_staged patch_moves; /* between the latter and L21 */
-    hpl_event *ready;
+    hpl_event *completed;
+    bool ready;
     bool in_flight;
     double started;
 } hpl_panel;
 
 /* The doubles in the longest broadcast. */
 int64_t hpl_panel_length(const hpl_matrix *a);
+/* The doubles that the step's panel takes on a GPU. No step takes more than the one before. */
+int64_t hpl_panel_room(const hpl_matrix *a, int64_t step);
 /* Borrows what the options point to. */
 void hpl_panel_create(hpl_panel *panel, hpl_pool *pool, hpl_panel_options options);
 
-/* Every rank of the row begins each step, in a panel that is new or has been released. */
-void hpl_panel_begin(hpl_panel *panel, int64_t step);
+/* Every rank of the row begins each step, once it has released the step path->slots before it. The
+ * updates must be done with the panel's last step, and with that memory, which only a GPU needs. */
+void hpl_panel_begin(hpl_panel *panel, int64_t step, hpl_view device_memory);
 /* Never blocks. */
 void hpl_panel_advance(hpl_panel *panel, hpl_recorder *recorder);
 
@@ -65,12 +73,18 @@ void hpl_panel_close(hpl_panel *panel);
 
 /* Whether l.device and the swap's lists can be used on any queue. */
 bool hpl_panel_ready(hpl_panel *panel);
-/* Whether l.host is final too, in a step before host_steps. Ask once it is ready. */
+/* Whether l.host is final too, if a CPU needs it. Ask once it is ready. */
 bool hpl_panel_on_host(const hpl_panel *panel);
 /* Whether it is ready, and the broadcast no longer needs it. */
 bool hpl_panel_settled(hpl_panel *panel);
-/* Once it is settled, and the updates are done with it. There will be `steps` steps in all. */
+/* Gives up l.host and the broadcast, once it is settled and no CPU needs it any more. The steps
+ * will end before `steps`. */
 void hpl_panel_release(hpl_panel *panel, int64_t steps);
+
+static inline bool hpl_panel_serves_cpu(const hpl_panel *panel)
+{
+    return panel->first < panel->options.host_columns;
+}
 
 static inline hpl_staged hpl_panel_l11(const hpl_panel *panel)
 {

@@ -23,23 +23,38 @@ typedef struct {
     hpl_offload offload;
 } hpl_lu_params;
 
-/* A rank's share of [A|b], without slabs. Borrows `params`. */
+/* A rank's share of [A|b], without slabs. Borrows `params`. Reflected rounds even out the work only
+ * over several steps, so they need a panel that can run ahead. */
 static inline hpl_matrix hpl_lu_shape(const hpl_lu_params *params, hpl_place place)
 {
-    return hpl_matrix_shape(params->n, params->nb, &params->balance, place);
+    const bool reflected =
+        hpl_offload_has_gpus(&params->offload) && params->depth > 0 && params->n > params->nb;
+    return hpl_matrix_shape(params->n, params->nb, &params->balance, reflected, place);
 }
 
 enum {
-    HPL_DEEPEST = 16, /* a deeper look-ahead could only cost memory */
-    HPL_MOST_BULK_TASKS = 8,
+    HPL_DEEPEST = 16,     /* a deeper look-ahead could only cost memory */
+    HPL_MOST_PANELS = 64, /* that a rank keeps at once */
+    HPL_MOST_BULK_TASKS = 16,
     HPL_TUNING_POINTS = 256,
 };
+
+/* How far the panel may run ahead of the far columns; see lead.h. Zeroed, DEPTH steps. */
+typedef struct {
+    int64_t group_blocks; /* in the narrowest column group of the device slab; 0 for no groups */
+    int group_divisor;    /* any other is as wide as all to its right, over this */
+    double spare_panels;  /* the ring has room for DEPTH + 1 of the first panel, and so many more */
+} hpl_lead;
 
 /* How a rank divides its columns. The same on every rank of a process column. */
 typedef struct {
     int64_t host_blocks;       /* in the host slab */
     double cpu_share;          /* replaces params.offload.cpu_share */
-    int bulk_tasks[HPL_SLABS]; /* from 1 to HPL_MOST_BULK_TASKS */
+    int bulk_tasks[HPL_SLABS]; /* from 1 to HPL_MOST_BULK_TASKS; with column groups, the fewest */
+    hpl_lead lead;
+    /* If not 0, that many columns of the first block column are a panel of their own, so that the
+     * update starts early. The grid takes the least of its ranks'. */
+    int64_t first_width;
 } hpl_lu_split;
 
 typedef struct {
@@ -69,7 +84,7 @@ typedef struct {
 typedef struct {
     hpl_recorder *recorder;
     /* Called on every rank for each panel in turn: global row first + i was swapped with pivots[i].
-     */
+     * Its updates may still be under way, unless it is the last. */
     void (*on_panel)(void *context, int64_t first, int64_t count, const int64_t *pivots);
     void *context;
     /* Just outside the clock: when all ranks are ready, and when all have finished. */

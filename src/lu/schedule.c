@@ -9,50 +9,83 @@
  *         multiply     C -= L21 U
  *
  * The next DEPTH block columns are updated first, so that factor(k + 1) runs beside the rest of
- * update(k). The main thread goes from panel to panel. Whenever it waits, and between the columns
- * of a strip, it calls progress(), which starts every other task whose turn has come. */
+ * update(k). On a GPU the panel runs further ahead, for as long as there is room to keep the panels
+ * that the far columns have yet to use.
+ *
+ * The main thread goes from panel to panel. Whenever it waits, and between the columns of a strip,
+ * it calls progress(), which starts every other task whose turn has come. */
 #include "lu/schedule.h"
 
-/* Returns whether the task has moved on. */
+#include "lu/priority.h"
+
+/* Returns whether it has queued any work. A column group's task stops at being ready. */
 static bool advance_update(hpl_lu *lu, hpl_update_task *task)
 {
     hpl_panel *panel = hpl_lu_panel(lu, task->step);
-    const hpl_task_state before = task->state;
-    if (task->state == HPL_TASK_WAITING && panel->step == task->step &&
-        hpl_task_columns_ready(task) && hpl_panel_ready(panel))
+    const bool starts = task->state == HPL_TASK_WAITING && panel->step == task->step &&
+                        hpl_task_columns_ready(task) && hpl_panel_ready(panel);
+    if (starts)
         hpl_task_swap_rows(task, panel);
-    if (task->state == HPL_TASK_SWAPPING && hpl_task_has_operands(task, panel))
+    const bool launches = task->state == HPL_TASK_SWAPPING &&
+                          hpl_task_collect_operands(task, panel) &&
+                          task->role.kind != HPL_GROUP_TASK;
+    if (launches)
         hpl_task_solve_and_multiply(task, panel);
-    return task->state != before;
+    return launches || (starts && !lu->updates.swaps_in_place);
+}
+
+/* The look-ahead comes first, and at most one bulk task queues work, so that a pivot search is
+ * never kept waiting for long. */
+static void advance_updates(hpl_lu *lu)
+{
+    hpl_updates *updates = &lu->updates;
+    for (hpl_update_task *task = updates->tasks; task < updates->tasks + updates->count; task++)
+        if (advance_update(lu, task) && task->role.kind != HPL_LOOK_AHEAD_TASK)
+            return;
+    hpl_update_task *task = hpl_next_group_task(updates);
+    if (task)
+        hpl_task_solve_and_multiply(task, hpl_lu_panel(lu, task->step));
 }
 
 /* For this rank's next MPI call: to move a message, or to join in a pivot search. */
-static bool peer_may_wait(const hpl_lu *lu)
+static bool peer_may_wait(hpl_lu *lu)
 {
     const bool has_column = lu->grid.place.p > 1;
     bool waits = has_column && lu->block_column.panel;
-    for (int slot = 0; slot <= lu->depth; slot++)
-        waits |= lu->panels[slot].in_flight && lu->panels[slot].bcast.chunks.count > 0;
+    for (int64_t k = lu->released; k < lu->begun; k++)
+        waits |= hpl_lu_panel(lu, k)->in_flight && hpl_lu_panel(lu, k)->bcast->chunks.count > 0;
     for (int i = 0; i < lu->updates.count; i++)
         waits |= has_column && lu->updates.tasks[i].state == HPL_TASK_SWAPPING;
     return waits;
 }
 
-/* Never blocks. The panels and the look-ahead come first, and at most one bulk task moves on, so
- * that a pivot search is never kept waiting for long. */
+/* Never blocks. */
 static void progress(void *context)
 {
     hpl_lu *lu = context;
-    hpl_updates *updates = &lu->updates;
     hpl_heartbeat(HPL_HEARTBEAT_POLLING);
-    for (int slot = 0; slot <= lu->depth; slot++)
-        hpl_panel_advance(&lu->panels[slot], lu->observer.recorder);
-    hpl_updates_collect(updates);
-    for (hpl_update_task *task = updates->tasks; task < updates->tasks + updates->count; task++)
-        if (advance_update(lu, task) && task->queue == HPL_QUEUE_BULK)
-            break;
-    hpl_updates_advance(updates);
+    for (int64_t k = lu->released; k < lu->begun; k++)
+        hpl_panel_advance(hpl_lu_panel(lu, k), lu->observer.recorder);
+    hpl_updates_collect(&lu->updates);
+    advance_updates(lu);
+    hpl_updates_advance(&lu->updates);
     lu->engine.cpu->keep_polling = peer_may_wait(lu);
+}
+
+/* Waits for the updates that still use the panel's place, or its room in the ring. */
+static void begin_step(hpl_lu *lu, int64_t k)
+{
+    const bool has_ring = !lu->engine.device->on_host;
+    const hpl_view room =
+        has_ring ? hpl_ring_take(&lu->ring, hpl_panel_room(&lu->a, k)) : (hpl_view){0};
+    int64_t in_the_way = hpl_lu_panel(lu, k)->step;
+    for (const hpl_panel *panel = lu->panels; panel < lu->panels + lu->panel_count; panel++)
+        if (hpl_pieces_overlap(panel->memory, room))
+            in_the_way = hpl_max(in_the_way, panel->step);
+    assert(in_the_way < lu->released);
+    HPL_WAIT_UNTIL(&lu->waiter, hpl_updates_are_past(&lu->updates, in_the_way));
+    hpl_panel_begin(hpl_lu_panel(lu, k), k, room);
+    lu->begun = k + 1;
 }
 
 /* Comes before a wait for the panel's update, only so that a stall is put down to the right one. */
@@ -68,8 +101,8 @@ static void await_broadcast(hpl_lu *lu, int64_t k)
 static void factor_panel(hpl_lu *lu, int64_t k)
 {
     hpl_panel *panel = hpl_lu_panel(lu, k);
-    const int64_t block = hpl_matrix_blocks_before(&lu->a, k);
-    if (k > 0 && lu->depth > 0)
+    const int64_t block = hpl_matrix_blocks_before(&lu->a, hpl_step_block(k));
+    if (k > lu->released)
         await_broadcast(lu, k - 1);
     HPL_WAIT_UNTIL(&lu->waiter, lu->updates.applied[block] == k && hpl_panel_writable(panel));
     hpl_heartbeat_column(panel->first, lu->a.n);
@@ -78,13 +111,17 @@ static void factor_panel(hpl_lu *lu, int64_t k)
     hpl_panel_close(panel);
 }
 
-/* Waits until the step is over on this rank, and frees its panel for step k + DEPTH + 1. */
-static void finish_step(hpl_lu *lu, int64_t k)
+/* Frees the step's broadcast for step k + DEPTH + 1. Its updates may go on, unless a CPU does them
+ * from the broadcast's buffer, or it is the last. */
+static void release_step(hpl_lu *lu, int64_t k)
 {
     hpl_panel *panel = hpl_lu_panel(lu, k);
     await_broadcast(lu, k);
-    HPL_WAIT_UNTIL(&lu->waiter, hpl_updates_are_past(&lu->updates, k) && hpl_panel_settled(panel));
+    if (hpl_panel_serves_cpu(panel) || k + 1 == lu->steps)
+        HPL_WAIT_UNTIL(&lu->waiter, hpl_updates_are_past(&lu->updates, k));
+    HPL_WAIT_UNTIL(&lu->waiter, hpl_panel_settled(panel));
     hpl_panel_release(panel, lu->steps);
+    lu->released = k + 1;
     hpl_balancer_end_step(&lu->updates.balancer);
     if (lu->observer.on_panel)
         lu->observer.on_panel(lu->observer.context, panel->first, panel->width, panel->pivots);
@@ -92,14 +129,16 @@ static void finish_step(hpl_lu *lu, int64_t k)
 
 void hpl_lu_factor(hpl_lu *lu)
 {
+    const int64_t first = hpl_first_step(lu->updates.lead.steps);
     lu->waiter.progress = (hpl_poll){progress, lu};
-    for (int64_t k = 0; k < lu->steps + lu->depth; k++) {
+    lu->released = lu->begun = first;
+    for (int64_t k = first; k < lu->steps + lu->depth; k++) {
         if (k < lu->steps) {
-            hpl_panel_begin(hpl_lu_panel(lu, k), k);
+            begin_step(lu, k);
             if (hpl_panel_is_own(hpl_lu_panel(lu, k)))
                 factor_panel(lu, k);
         }
-        if (k >= lu->depth)
-            finish_step(lu, k - lu->depth);
+        if (k - lu->depth >= first)
+            release_step(lu, k - lu->depth);
     }
 }

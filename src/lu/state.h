@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "lu/block_column.h"
+#include "lu/ring.h"
 #include "lu/update.h"
 
 typedef struct hpl_lu {
@@ -12,7 +13,7 @@ typedef struct hpl_lu {
     hpl_grid grid; /* borrowed */
     hpl_engine engine;
     hpl_lu_observer observer;
-    int64_t steps; /* the number of panels */
+    int64_t steps; /* the last step, plus 1 */
     bool partial;  /* steps has been cut short */
     int depth;
 
@@ -25,7 +26,12 @@ typedef struct hpl_lu {
     char fallback[HPL_MESSAGE_MAX]; /* why that is not shared memory; empty if none was wanted */
 
     hpl_block_column block_column;
-    hpl_panel panels[HPL_DEEPEST + 1]; /* depth + 1 of them, used in turn */
+    hpl_bcast bcasts[HPL_DEEPEST + 1];
+    hpl_panel panels[HPL_MOST_PANELS]; /* used in turn */
+    int panel_count;
+    hpl_ring ring;           /* has the panels on a GPU */
+    bool ring_failed;        /* all else could be allocated */
+    int64_t released, begun; /* the broadcasts of steps released to begun - 1 are under way */
     hpl_updates updates;
     /* The back solve: this rank's part of b - U x by local rows, and x by local columns. */
     hpl_staged y, x;
@@ -33,5 +39,5 @@ typedef struct hpl_lu {
 
 static inline hpl_panel *hpl_lu_panel(hpl_lu *lu, int64_t step)
 {
-    return &lu->panels[step % (lu->depth + 1)];
+    return &lu->panels[(step + 1) % lu->panel_count];
 }

@@ -25,6 +25,11 @@ static int by_destination(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+static hpl_swap_row *find_row(hpl_swap_row *rows, int64_t listed, int64_t to)
+{
+    return bsearch(&(hpl_swap_row){.to = to}, rows, (size_t)listed, sizeof *rows, by_destination);
+}
+
 /* Lists the top rows, then every other row that a pivot names, in order. Returns how many. */
 static int64_t net_permutation(hpl_swap_row *rows, int64_t first, int64_t count,
                                const int64_t *pivots)
@@ -42,8 +47,7 @@ static int64_t net_permutation(hpl_swap_row *rows, int64_t first, int64_t count,
             rows[distinct++] = rows[i];
 
     for (int64_t i = 0; i < count; i++) {
-        const hpl_swap_row key = {.to = pivots[i]};
-        hpl_swap_row *other = bsearch(&key, rows, (size_t)distinct, sizeof *rows, by_destination);
+        hpl_swap_row *other = find_row(rows, distinct, pivots[i]);
         const int64_t held = other->from;
         other->from = rows[i].from;
         rows[i].from = held;
@@ -73,13 +77,32 @@ static void start_groups(hpl_swap *swap, int64_t count, int64_t listed)
     }
 }
 
-void hpl_swap_plan(hpl_swap *swap, hpl_device *device, hpl_queue queue, int64_t first,
-                   int64_t count, const int64_t *pivots, bool direct)
+/* Each of these two returns the length of what it has written. This one uses up the permutation. */
+static int64_t list_cycles(hpl_swap *swap, int64_t first, int64_t listed)
 {
+    hpl_cycle_row *cycles = (hpl_cycle_row *)hpl_view_at(swap->lists.host, 0, 0);
+    int32_t end = 0;
+    for (int64_t i = 0; i < listed; i++) {
+        const int32_t start = end;
+        for (hpl_swap_row *row = &swap->work[i]; row->from != row->to;) {
+            const int64_t next = row->from;
+            cycles[end++] = (hpl_cycle_row){(int32_t)(row->to - first), 0};
+            row->from = row->to;
+            row = find_row(swap->work, listed, next);
+        }
+        if (end > start)
+            cycles[start].length = end - start;
+    }
+    swap->all = hpl_staged_range(swap->lists, 0, end);
+    return end;
+}
+
+static int64_t list_moves(hpl_swap *swap, int64_t first, int64_t count, int64_t listed)
+{
+    const bool direct = swap->form == HPL_SWAP_DIRECT;
     const hpl_axis axis = swap->rows;
     const int64_t active = hpl_axis_local(axis, first);
-    const int64_t below = hpl_axis_local(axis, first + count);
-    const int64_t listed = net_permutation(swap->work, first, count, pivots);
+    const int64_t below = hpl_axis_local(axis, first + count) - swap->first_below;
     swap->groups.top_owner = hpl_axis_owner(axis, first);
     start_groups(swap, count, listed);
 
@@ -105,5 +128,15 @@ void hpl_swap_plan(hpl_swap *swap, hpl_device *device, hpl_queue queue, int64_t 
     swap->to_u = hpl_staged_range(swap->lists, 0, count);
     swap->to_c = hpl_staged_range(swap->lists, count, count + displaced);
     swap->groups.gather = hpl_staged_range(swap->lists, 2 * count, 2 * count + gathered);
-    hpl_upload(device, queue, hpl_staged_range(swap->lists, 0, 2 * count + gathered));
+    swap->all = hpl_staged_range(swap->lists, 0, count + displaced);
+    return 2 * count + gathered;
+}
+
+void hpl_swap_plan(hpl_swap *swap, hpl_device *device, hpl_queue queue, int64_t first,
+                   int64_t count, const int64_t *pivots)
+{
+    const int64_t listed = net_permutation(swap->work, first, count, pivots);
+    const int64_t length = swap->form == HPL_SWAP_CYCLES ? list_cycles(swap, first, listed)
+                                                         : list_moves(swap, first, count, listed);
+    hpl_upload(device, queue, hpl_staged_range(swap->lists, 0, length));
 }

@@ -14,11 +14,23 @@
 
 typedef struct hpl_swap_row hpl_swap_row;
 
+/* The last two are for one process row, which needs no swap buffer. */
+typedef enum {
+    HPL_SWAP_BUFFERED,
+    HPL_SWAP_DIRECT, /* to_u and to_c read the active rows themselves */
+    HPL_SWAP_CYCLES, /* there is only `all`, which lists the cycles of the active rows */
+} hpl_swap_form;
+
+/* The caller sets the first two. */
 typedef struct {
+    hpl_swap_form form;
+    int64_t first_below; /* what to_c calls the first row below */
+
     hpl_axis rows;
     hpl_row_groups groups; /* its gather reads active rows */
     hpl_staged to_u;       /* buffer row -> row of U */
     hpl_staged to_c;       /* buffer row -> row below */
+    hpl_staged all;        /* to_u, then to_c */
 
     hpl_staged lists;
     hpl_swap_row *work;
@@ -27,7 +39,6 @@ typedef struct {
 void hpl_swap_create(hpl_swap *swap, hpl_pool *pool, hpl_axis rows, int64_t max_count);
 
 /* Works out the lists and queues their upload; the last ones must be out of use. The top rows lie
- * in one block. With one process row the swap buffer can be left out: `direct` makes to_u and to_c
- * read the active rows themselves. */
+ * in one block. */
 void hpl_swap_plan(hpl_swap *swap, hpl_device *device, hpl_queue queue, int64_t first,
-                   int64_t count, const int64_t *pivots, bool direct);
+                   int64_t count, const int64_t *pivots);

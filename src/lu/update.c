@@ -1,92 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "lu/update.h"
 
-#include "base/arith.h"
 #include "base/clock.h"
-
-/* The same on every rank of a process column, as the exchange needs. */
-static void find_blocks(hpl_update_task *task)
-{
-    const hpl_matrix *a = task->all->a;
-    const hpl_task_role role = task->role;
-    const hpl_slab *slab = &a->slabs[role.slab];
-    const int64_t global = task->step + 1 + role.ahead;
-    const int64_t limit =
-        role.ahead < task->all->depth ? hpl_matrix_blocks_before(a, global + 1) : slab->end;
-    const int64_t first = hpl_clamp(hpl_matrix_blocks_before(a, global), slab->first, slab->end);
-    const int64_t blocks = hpl_clamp(limit, first, slab->end) - first;
-    task->first = first + blocks * role.part / role.parts;
-    task->end = first + blocks * (role.part + 1) / role.parts;
-}
-
-/* Goes on to the first step, from this one, in which the task has columns. */
-static void enter_step(hpl_update_task *task, int64_t step)
-{
-    const hpl_matrix *a = task->all->a;
-    for (task->step = step; task->step * a->cols.nb < a->n; task->step++) {
-        find_blocks(task);
-        if (task->first < task->end)
-            break;
-    }
-    task->checked = task->first;
-    task->state = HPL_TASK_WAITING;
-}
-
-static hpl_exchange_path path_of(const hpl_update_task *task)
-{
-    const hpl_updates *all = task->all;
-    hpl_exchange_path path = {all->column, task->device, all->first_tag + (int)(task - all->tasks),
-                              task->queue, task->queue};
-    if (task->queue == HPL_QUEUE_BULK && (task->offloaded || all->a->rows.procs > 1)) {
-        path.out = HPL_QUEUE_DOWNLOAD;
-        path.in = task->offloaded ? HPL_QUEUE_DOWNLOAD : HPL_QUEUE_UPLOAD;
-    }
-    return path;
-}
-
-static void add_task(hpl_updates *all, hpl_pool pools[HPL_SLABS], hpl_task_role role)
-{
-    const hpl_slab *slab = &all->a->slabs[role.slab];
-    if (slab->first == slab->end)
-        return;
-    hpl_pool *pool = &pools[role.slab];
-    const bool urgent = role.ahead < all->depth;
-    const int64_t width = hpl_min(all->a->cols.nb, all->a->n);
-    const int64_t blocks = urgent ? 1 : hpl_ceil_div(slab->end - slab->first, role.parts);
-    const int64_t cols = hpl_min(blocks * all->a->cols.nb, slab->view.cols);
-
-    hpl_update_task *task = &all->tasks[all->count++];
-    *task = (hpl_update_task){.all = all,
-                              .role = role,
-                              .device = slab->device,
-                              .queue = urgent ? HPL_QUEUE_URGENT : HPL_QUEUE_BULK,
-                              .offloaded = all->offloaded && role.slab == HPL_HOST_SLAB};
-    task->scratch = hpl_pool_vector(pool, width * hpl_padded(cols + HPL_SCRATCH_PAD));
-    task->event = hpl_pool_event(pool);
-    if (!all->swaps_in_place)
-        hpl_exchange_create(&task->exchange, pool, path_of(task), width, cols);
-    if (hpl_pool_is_real(pool))
-        enter_step(task, 0);
-}
-
-void hpl_updates_create(hpl_updates *updates, hpl_pool pools[HPL_SLABS], hpl_lu_split split,
-                        const hpl_offload *offload)
-{
-    const hpl_matrix *a = updates->a;
-    hpl_pool *pool = &pools[HPL_DEVICE_SLAB];
-    updates->offloaded = split.host_blocks > 0 && !pool->on_host;
-    updates->applied = hpl_pool_array(pool, hpl_matrix_blocks(a), sizeof(int64_t));
-    for (int ahead = 0; ahead < updates->depth; ahead++)
-        for (hpl_slab_kind slab = 0; slab < HPL_SLABS; slab++)
-            add_task(updates, pools, (hpl_task_role){slab, ahead, 0, 1});
-    for (hpl_slab_kind slab = 0; slab < HPL_SLABS; slab++)
-        for (int part = 0; part < split.bulk_tasks[slab]; part++)
-            add_task(updates, pools,
-                     (hpl_task_role){slab, updates->depth, part, split.bulk_tasks[slab]});
-    if (updates->offloaded)
-        hpl_balancer_create(&updates->balancer, pool, pools[HPL_HOST_SLAB].device, offload,
-                            a->local_rows, a->local_cols + 1, hpl_min(a->cols.nb, a->n));
-}
+#include "lu/priority.h"
 
 bool hpl_task_columns_ready(hpl_update_task *task)
 {
@@ -95,10 +11,15 @@ bool hpl_task_columns_ready(hpl_update_task *task)
     return task->checked == task->end;
 }
 
+/* In step -1 the first block has the panel too, which is left out. */
 static hpl_view active_rows(const hpl_update_task *task, const hpl_panel *panel)
 {
     const hpl_matrix *a = task->all->a;
-    return hpl_view_last_rows(hpl_matrix_view(a, task->first, task->end),
+    const hpl_view blocks = hpl_matrix_view(a, task->first, task->end);
+    const int64_t factored =
+        task->first < hpl_matrix_blocks_before(a, hpl_step_block(panel->step) + 1) ? panel->width
+                                                                                   : 0;
+    return hpl_view_last_rows(hpl_view_cols(blocks, factored, blocks.cols - factored),
                               hpl_matrix_rows_from(a, panel->first));
 }
 
@@ -110,24 +31,24 @@ void hpl_task_swap_rows(hpl_update_task *task, const hpl_panel *panel)
         hpl_exchange_start(&task->exchange, &panel->swap.groups, active_rows(task, panel));
 }
 
-/* Bulk tasks send their rows one after another, in the order in which they will multiply. Side by
- * side, the first would have its rows no sooner than the last. */
-static int64_t window_of(const hpl_update_task *task)
+bool hpl_task_collect_operands(hpl_update_task *task, const hpl_panel *panel)
 {
     const hpl_updates *all = task->all;
-    if (task->queue != HPL_QUEUE_BULK || all->bulk_window == INT64_MAX)
-        return INT64_MAX;
-    for (const hpl_update_task *other = all->tasks; other < all->tasks + all->count; other++)
-        if (hpl_exchange_has_unsent(&other->exchange) &&
-            (other->step < task->step || (other->step == task->step && other < task)))
-            return 0;
-    return all->bulk_window;
+    if (!hpl_exchange_advance(&task->exchange, hpl_task_window(task)) ||
+        (task->offloaded && !hpl_panel_on_host(panel)))
+        return false;
+    if (all->a->rows.procs > 1)
+        hpl_record(all->recorder, (hpl_span){HPL_TRACK_NETWORK, 2 * (int)(task - all->tasks) + 1,
+                                             HPL_PHASE_EXCHANGE, task->started, hpl_now()});
+    task->state = HPL_TASK_READY;
+    return true;
 }
 
-bool hpl_task_has_operands(hpl_update_task *task, const hpl_panel *panel)
+/* The swap buffer is free by the time that U is solved, and has room for it twice over. */
+static hpl_view spare_of(const hpl_update_task *task, int64_t k, int64_t n)
 {
-    return hpl_exchange_advance(&task->exchange, window_of(task)) &&
-           (!task->offloaded || hpl_panel_on_host(panel));
+    return hpl_view_shaped(task->exchange.memory.device, k, n, hpl_min(hpl_padded(n), 2 * n),
+                           HPL_BY_ROWS);
 }
 
 /* The step, as the slab's own device would run it. */
@@ -145,15 +66,15 @@ static hpl_update update_of(const hpl_update_task *task, const hpl_panel *panel)
         .to_c = hpl_side_of(task->device, panel->swap.to_c),
         .scratch = hpl_view_shaped(task->scratch, panel->width, active.cols,
                                    hpl_padded(active.cols + HPL_SCRATCH_PAD), HPL_BY_ROWS),
+        .inverses = panel->inverses,
+        .spare = active.rows > l21.rows ? (hpl_view){0} : spare_of(task, panel->width, active.cols),
     };
 }
 
 static void queue_in_place(hpl_update_task *task, const hpl_update *update)
 {
-    if (!task->all->swaps_in_place && task->exchange.path.in != task->queue) {
-        hpl_event_record(task->device, task->exchange.path.in, task->event);
-        hpl_queue_wait(task->device, task->queue, task->event);
-    }
+    if (!task->all->swaps_in_place)
+        hpl_queue_follow(task->device, task->queue, task->exchange.path.in, task->event);
     hpl_apply(task->device, task->queue, update);
     hpl_event_record(task->device, task->queue, task->event);
     task->flops = 2 * (double)update->c.rows * (double)update->c.cols * (double)update->l11.cols;
@@ -166,8 +87,8 @@ static void hand_to_balancer(hpl_update_task *task, const hpl_update *update,
     const int64_t done = hpl_matrix_blocks_before(a, task->step + 1);
     const int64_t on_host = a->slabs[HPL_HOST_SLAB].end - done;
     task->split = (hpl_work_split){
-        .update = {*update, hpl_panel_l11(panel).device, hpl_panel_l21(panel).device,
-                   panel->swap.to_u.device, 0},
+        .update = {*update, hpl_panel_l11(panel).device, panel->inverses,
+                   hpl_panel_l21(panel).device, panel->swap.to_u.device, 0},
         .urgent = task->queue == HPL_QUEUE_URGENT,
         .source_queue = task->exchange.path.in,
         .cpu_done = task->event,
@@ -178,11 +99,7 @@ static void hand_to_balancer(hpl_update_task *task, const hpl_update *update,
 
 void hpl_task_solve_and_multiply(hpl_update_task *task, const hpl_panel *panel)
 {
-    const hpl_updates *all = task->all;
     const hpl_update update = update_of(task, panel);
-    if (all->a->rows.procs > 1)
-        hpl_record(all->recorder, (hpl_span){HPL_TRACK_NETWORK, 2 * (int)(task - all->tasks) + 1,
-                                             HPL_PHASE_EXCHANGE, task->started, hpl_now()});
     if (task->offloaded)
         hand_to_balancer(task, &update, panel);
     else
@@ -206,7 +123,8 @@ void hpl_updates_collect(hpl_updates *updates)
             hpl_balancer_credit(&updates->balancer, task->flops);
         for (int64_t block = task->first; block < task->end; block++)
             updates->applied[block] = task->step + 1;
-        enter_step(task, task->step + 1);
+        hpl_task_enter_step(task, task->step + 1);
+        hpl_heartbeat(HPL_HEARTBEAT_PROGRESS);
     }
 }
 
@@ -231,4 +149,20 @@ bool hpl_updates_are_past(const hpl_updates *updates, int64_t step)
         if (updates->tasks[i].step <= step)
             return false;
     return true;
+}
+
+/* Eliminating all columns from j on takes (n - j)^2 flops in each column to their right. */
+double hpl_updates_backlog(const hpl_updates *updates, int64_t step)
+{
+    const hpl_matrix *a = updates->a;
+    const hpl_steps steps = updates->lead.steps;
+    const double left = (double)(a->n - hpl_step_start(steps, step + 1));
+    double flops = 0;
+    for (int64_t block = hpl_matrix_blocks_before(a, step + 1); block < hpl_matrix_blocks(a);
+         block++) {
+        const double from = (double)(a->n - hpl_step_start(steps, updates->applied[block]));
+        flops +=
+            fmax(from * from - left * left, 0) * (double)hpl_matrix_view(a, block, block + 1).cols;
+    }
+    return flops / hpl_columns_share(a->cols);
 }

@@ -45,16 +45,11 @@ int hpl_balance_weight(const hpl_balance *balance, int proc)
     return balance->period > 0 ? owned(balance, proc, balance->period) : 1;
 }
 
-static hpl_axis cyclic(hpl_columns columns)
-{
-    return (hpl_axis){columns.nb, columns.procs, columns.me};
-}
-
 int hpl_columns_owner(hpl_columns columns, int64_t global)
 {
     const hpl_balance *balance = columns.balance;
     if (balance->period == 0)
-        return hpl_axis_owner(cyclic(columns), global);
+        return hpl_axis_owner(columns.in_turn, global);
     return balance->owners[global / columns.nb % balance->period];
 }
 
@@ -62,7 +57,7 @@ int64_t hpl_columns_local(hpl_columns columns, int64_t global)
 {
     const hpl_balance *balance = columns.balance;
     if (balance->period == 0)
-        return hpl_axis_local(cyclic(columns), global);
+        return hpl_axis_local(columns.in_turn, global);
     const int64_t block = global / columns.nb;
     const int64_t whole = block / balance->period * hpl_balance_weight(balance, columns.me) +
                           owned(balance, columns.me, block % balance->period);
@@ -74,7 +69,7 @@ int64_t hpl_columns_global(hpl_columns columns, int64_t local)
 {
     const hpl_balance *balance = columns.balance;
     if (balance->period == 0)
-        return hpl_axis_global(cyclic(columns), local);
+        return hpl_axis_global(columns.in_turn, local);
     const int64_t block = local / columns.nb;
     const int weight = hpl_balance_weight(balance, columns.me);
     assert(weight > 0);
@@ -82,6 +77,14 @@ int64_t hpl_columns_global(hpl_columns columns, int64_t local)
     for (int64_t passed = 0; passed <= block % weight;)
         passed += balance->owners[++place] == columns.me;
     return (block / weight * balance->period + place) * columns.nb + local % columns.nb;
+}
+
+/* The first two have the most blocks, and only one of them can have a narrow last block. */
+void hpl_columns_widest(hpl_columns columns, int64_t n, int procs[HPL_WIDEST_CANDIDATES])
+{
+    procs[0] = 0;
+    procs[1] = 1 % columns.procs;
+    procs[2] = hpl_columns_owner(columns, n);
 }
 
 double hpl_columns_share(hpl_columns columns)
@@ -93,8 +96,7 @@ double hpl_columns_share(hpl_columns columns)
 hpl_column_run hpl_columns_run(hpl_columns columns, int64_t local, int64_t end)
 {
     if (columns.balance->period == 0)
-        return (hpl_column_run){cyclic(columns), local, end - local};
-    return (hpl_column_run){{columns.nb, 1, 0},
-                            hpl_columns_global(columns, local),
+        return (hpl_column_run){columns.in_turn, local, end - local};
+    return (hpl_column_run){hpl_whole_axis(), hpl_columns_global(columns, local),
                             hpl_min(end - local, columns.nb - local % columns.nb)};
 }

@@ -25,6 +25,7 @@ typedef struct {
     int64_t nb;
     int procs, me;
     const hpl_balance *balance; /* borrowed */
+    hpl_axis in_turn;           /* how they are dealt if that has no period */
 } hpl_columns;
 
 int hpl_columns_owner(hpl_columns columns, int64_t global);
@@ -32,6 +33,9 @@ int hpl_columns_owner(hpl_columns columns, int64_t global);
  * owner. */
 int64_t hpl_columns_local(hpl_columns columns, int64_t global);
 int64_t hpl_columns_global(hpl_columns columns, int64_t local);
+/* Without weights, one of these has the most columns of [A|b]. */
+enum { HPL_WIDEST_CANDIDATES = 3 };
+void hpl_columns_widest(hpl_columns columns, int64_t n, int procs[HPL_WIDEST_CANDIDATES]);
 /* Its part of all columns, in the long run. */
 double hpl_columns_share(hpl_columns columns);
 

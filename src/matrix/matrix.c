@@ -3,10 +3,22 @@
 
 #include "base/arith.h"
 
-hpl_matrix hpl_matrix_shape(int64_t n, int64_t nb, const hpl_balance *balance, hpl_place place)
+static hpl_axis axis_of(int64_t n, int64_t nb, int procs, int me, bool reflected)
+{
+    const int64_t blocks = hpl_ceil_div(n, nb);
+    if (!reflected || procs == 1)
+        return hpl_cyclic_axis(nb, procs, me);
+    return (hpl_axis){nb, procs, me, true, (int)(hpl_round_up(blocks, procs) - blocks)};
+}
+
+hpl_matrix hpl_matrix_shape(int64_t n, int64_t nb, const hpl_balance *balance, bool reflected,
+                            hpl_place place)
 {
     hpl_matrix a = {
-        .n = n, .rows = {nb, place.p, place.row}, .cols = {nb, place.q, place.col, balance}};
+        .n = n,
+        .rows = axis_of(n, nb, place.p, place.row, reflected),
+        .cols = {nb, place.q, place.col, balance,
+                 axis_of(n, nb, place.q, place.col, reflected && balance->period == 0)}};
     a.local_rows = hpl_axis_local(a.rows, n);
     a.local_cols = hpl_columns_local(a.cols, n);
     a.has_b = hpl_columns_owner(a.cols, n) == place.col;

@@ -28,8 +28,9 @@ typedef struct {
     hpl_slab slabs[HPL_SLABS];
 } hpl_matrix;
 
-/* Its shape, without slabs. Borrows `balance`. */
-hpl_matrix hpl_matrix_shape(int64_t n, int64_t nb, const hpl_balance *balance, hpl_place place);
+/* Its shape, without slabs. Borrows `balance`; see hpl_axis. */
+hpl_matrix hpl_matrix_shape(int64_t n, int64_t nb, const hpl_balance *balance, bool reflected,
+                            hpl_place place);
 /* Each slab's memory comes from, and belongs to, the pool of its kind. */
 void hpl_matrix_allocate(hpl_matrix *a, hpl_pool pools[HPL_SLABS], int64_t host_blocks);
 /* Fills it with the benchmark's numbers; blocks. */

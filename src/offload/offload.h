@@ -11,14 +11,21 @@
 /* The same on every rank of a grid, with or without a GPU of its own. Zeroed, it keeps all of the
  * matrix on each rank's device. */
 typedef struct {
-    double device_bytes; /* the most that a rank may allocate on its GPU; 0 for no limit */
-    double cpu_share;    /* of each step's update, from 0 to 1; or HPL_AUTO_SHARE */
-    bool gpu_aware_mpi;  /* MPI takes device memory */
+    double device_bytes;    /* the most that a rank may allocate on its GPU; 0 for no limit */
+    double cpu_share;       /* of each step's update, from 0 to 1; or HPL_AUTO_SHARE */
+    bool takes_host_memory; /* some GPU has no memory of its own */
+    bool gpu_aware_mpi;     /* MPI takes device memory */
 
     /* Those of the slowest rank with a GPU; 0 if they have not been measured. */
     hpl_device_rates gpu;
     double cpu_flops;
 } hpl_offload;
+
+/* Whether any rank has one. */
+static inline bool hpl_offload_has_gpus(const hpl_offload *offload)
+{
+    return offload->device_bytes > 0;
+}
 
 /* device_bytes, or infinity. */
 static inline double hpl_offload_budget(const hpl_offload *offload)

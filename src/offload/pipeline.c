@@ -43,8 +43,7 @@ static hpl_staged upload(hpl_pipeline *pipeline, hpl_view host)
         hpl_view_shaped(tile->memory, host.rows, host.cols, hpl_padded(host.cols), HPL_BY_ROWS),
         host};
     hpl_upload(device, HPL_QUEUE_UPLOAD, a);
-    hpl_event_record(device, HPL_QUEUE_UPLOAD, tile->event);
-    hpl_queue_wait(device, HPL_QUEUE_STREAM, tile->event);
+    hpl_queue_follow(device, HPL_QUEUE_STREAM, HPL_QUEUE_UPLOAD, tile->event);
     return a;
 }
 
@@ -53,8 +52,7 @@ static void download(hpl_pipeline *pipeline, hpl_staged a, int64_t finishes, dou
 {
     hpl_device *device = pipeline->device;
     hpl_pipeline_tile *tile = &pipeline->tiles[pipeline->issued++ % HPL_PIPELINE_TILES];
-    hpl_event_record(device, HPL_QUEUE_STREAM, tile->event);
-    hpl_queue_wait(device, HPL_QUEUE_DOWNLOAD, tile->event);
+    hpl_queue_follow(device, HPL_QUEUE_DOWNLOAD, HPL_QUEUE_STREAM, tile->event);
     hpl_download(device, HPL_QUEUE_DOWNLOAD, a);
     hpl_event_record(device, HPL_QUEUE_DOWNLOAD, tile->event);
     tile->update = pipeline->update;
@@ -81,6 +79,7 @@ void hpl_pipeline_take(hpl_pipeline *pipeline, hpl_host_update *update, int64_t 
         .c = hpl_view_rows(u, 0, 0),
         .source = u,
         .to_u = update->to_u,
+        .inverses = update->inverses,
         .scratch =
             hpl_view_shaped(pipeline->scratch, k, n, hpl_padded(n + HPL_SCRATCH_PAD), HPL_BY_ROWS),
     };

@@ -7,9 +7,9 @@
 
 /* An update whose c and top are pinned memory, and whose displaced rows are already in place. */
 typedef struct {
-    hpl_update host;         /* as the CPU would run it; U's rows are the first k of its source */
-    hpl_view l11, l21, to_u; /* the GPU's copies */
-    int64_t unfinished;      /* columns */
+    hpl_update host; /* as the CPU would run it; U's rows are the first k of its source */
+    hpl_view l11, inverses, l21, to_u; /* the GPU's copies */
+    int64_t unfinished;                /* columns */
 } hpl_host_update;
 
 enum { HPL_PIPELINE_TILES = 4 };

@@ -305,15 +305,15 @@ void hpl_print_resources(FILE *out, const hpl_job *job)
         print_offload_settings(out, job);
 }
 
-/* The first process row has the most rows. Unless the job balances, the most columns are in the
- * first process column or in the one that holds b. */
+/* The first process row has the most rows. */
 static hpl_footprint busiest_rank(const hpl_job *job, const hpl_test *test, bool on_host)
 {
-    const int b_col = (int)(test->params.n / test->params.nb % test->q);
-    const int stride = job->balancing.on ? 1 : b_col > 0 ? b_col : test->q;
-    const int end = job->balancing.on ? test->q : b_col + 1;
+    int widest[HPL_WIDEST_CANDIDATES];
+    hpl_columns_widest(hpl_lu_shape(&test->params, (hpl_place){test->p, test->q, 0, 0}).cols,
+                       test->params.n, widest);
     hpl_footprint most = {0};
-    for (int col = 0; col < end; col += stride) {
+    for (int i = 0; i < (job->balancing.on ? test->q : HPL_LENGTH(widest)); i++) {
+        const int col = job->balancing.on ? i : widest[i];
         const hpl_lu_params params = hpl_job_params_in_column(job, test, col);
         most = hpl_footprint_max(
             most, hpl_lu_footprint(&params, (hpl_place){test->p, test->q, 0, col}, on_host));

@@ -42,6 +42,8 @@ static void write_name(FILE *file, const char *what, int rank, int track, const 
 static void name_track(const writer *w, hpl_track_kind kind, int index)
 {
     static const char *const queues[HPL_QUEUES] = {[HPL_QUEUE_URGENT] = "urgent",
+                                                   [HPL_QUEUE_STRIP_UPLOAD] = "strip upload",
+                                                   [HPL_QUEUE_STRIP_DOWNLOAD] = "strip download",
                                                    [HPL_QUEUE_DOWNLOAD] = "download",
                                                    [HPL_QUEUE_UPLOAD] = "upload",
                                                    [HPL_QUEUE_STREAM] = "stream",

@@ -64,7 +64,7 @@ double hpl_measure_panel(hpl_engine engine, const hpl_lu_params *params, int64_t
     const int64_t ld = hpl_padded_for_cpu(m);
     const hpl_staged a =
         hpl_staged_shaped(hpl_pool_staged(&pool, ld * width), m, width, ld, HPL_BY_COLS);
-    const hpl_axis whole = {m, 1, 0};
+    const hpl_axis whole = hpl_whole_axis();
     const hpl_strip strip = {.a = a.host,
                              .rows = whole,
                              .threads = threads,
@@ -86,6 +86,24 @@ double hpl_measure_panel(hpl_engine engine, const hpl_lu_params *params, int64_t
     hpl_pool_destroy(&pool);
     const double w = (double)width;
     return runs > 0 ? (double)runs * ((double)m - w / 3) * w * w / spent_s : 0;
+}
+
+/* The rate is not taken for more than twice the tall strip's, in case the short one was held up. */
+hpl_strip_cost hpl_measure_strip_cost(hpl_engine engine, const hpl_lu_params *params, int64_t m,
+                                      int64_t width, int threads, double seconds)
+{
+    const int64_t rows[] = {m, m / 4};
+    double column_s[HPL_LENGTH(rows)];
+    for (int i = 0; i < HPL_LENGTH(rows); i++) {
+        const double flops = hpl_measure_panel(engine, params, rows[i], width, threads, seconds);
+        hpl_heartbeat(HPL_HEARTBEAT_PROGRESS);
+        if (flops == 0)
+            return (hpl_strip_cost){0};
+        column_s[i] = ((double)rows[i] - (double)width / 3) * (double)width / flops;
+    }
+    const double row_s = (column_s[0] - column_s[1]) / (double)(rows[0] - rows[1]);
+    const double fixed_s = fmin(fmax(column_s[0] - row_s * (double)m, 0), column_s[0] / 2);
+    return (hpl_strip_cost){(double)(m * width) / (column_s[0] - fixed_s), fixed_s};
 }
 
 double hpl_measure_link(hpl_device *device, bool upload, double budget, double seconds)

@@ -3,6 +3,7 @@
  * run once unmeasured and then for at least `seconds`, and return 0 if they could not allocate. */
 #pragma once
 
+#include "tuning/strips.h"
 #include "tuning/trial.h"
 
 /* A shape at which the device is near its best rate, or the nearest that its budget allows. */
@@ -18,6 +19,10 @@ double hpl_measure_update(hpl_engine engine, hpl_shape shape, double seconds);
 /* Flop/s of factoring an m x width strip, m >= width, with the variants that `params` names. */
 double hpl_measure_panel(hpl_engine engine, const hpl_lu_params *params, int64_t m, int64_t width,
                          int threads, double seconds);
+
+/* The same for m rows and for a quarter of them, m >= 4 width, as the cost of a column. */
+hpl_strip_cost hpl_measure_strip_cost(hpl_engine engine, const hpl_lu_params *params, int64_t m,
+                                      int64_t width, int threads, double seconds);
 
 /* Bytes per second from pinned memory to the device, or back, in at most `budget` bytes of it. */
 double hpl_measure_link(hpl_device *device, bool upload, double budget, double seconds);

@@ -2,6 +2,7 @@
 #include "tuning/split.h"
 
 #include "base/arith.h"
+#include "tuning/lead.h"
 
 #include <math.h>
 
@@ -79,14 +80,18 @@ double hpl_offload_slowdown(const hpl_offload *offload, int64_t nb, double host_
     return estimate(offload, nb, host_part) / estimate(offload, nb, 0);
 }
 
+static int64_t mean_cols(const hpl_lu_params *params, hpl_place place)
+{
+    return (int64_t)((double)params->n * hpl_columns_share(hpl_lu_shape(params, place).cols));
+}
+
 /* One task's row exchange must hide behind the others' multiplications. A GPU waits for the first
  * task's, so it gets small tasks. A CPU packs L anew for each, so it gets few. */
 static int bulk_tasks(const hpl_offload *offload, hpl_place place, bool streamed)
 {
-    const bool has_gpus = offload->device_bytes > 0;
     if (streamed)
         return 3;
-    return place.p == 1 ? 1 : has_gpus ? 4 : 2;
+    return place.p == 1 ? 1 : hpl_offload_has_gpus(offload) ? 4 : 2;
 }
 
 static hpl_lu_split split_at(const hpl_lu_params *params, hpl_place place, int64_t host_blocks)
@@ -97,22 +102,9 @@ static hpl_lu_split split_at(const hpl_lu_params *params, hpl_place place, int64
         .cpu_share = share,
         .bulk_tasks = {[HPL_HOST_SLAB] = bulk_tasks(&params->offload, place, share != 1),
                        [HPL_DEVICE_SLAB] = bulk_tasks(&params->offload, place, false)},
+        .lead = hpl_least_lead(params),
+        .first_width = host_blocks > 0 ? 0 : hpl_tune_first_width(params, mean_cols(params, place)),
     };
-}
-
-static int64_t mean_cols(const hpl_lu_params *params, hpl_place place)
-{
-    return (int64_t)((double)params->n * hpl_columns_share(hpl_lu_shape(params, place).cols));
-}
-
-/* On every GPU of the process column. Row 0 has the most rows, and row 1 the tallest panel. */
-static bool fits(const hpl_lu_params *params, hpl_place place, int64_t host_blocks)
-{
-    for (place.row = 0; place.row < hpl_min(place.p, 2); place.row++)
-        if (hpl_lu_count_memory(params, split_at(params, place, host_blocks), place, false).device >
-            params->offload.device_bytes)
-            return false;
-    return true;
 }
 
 /* The same on every rank of a process column. All the blocks if even that does not fit. */
@@ -123,7 +115,7 @@ static int64_t choose_host_blocks(const hpl_lu_params *params, hpl_place place)
     if (params->n == 0 || blocks == 0)
         return 0;
     const bool limited = params->offload.device_bytes > 0;
-    const bool resident = !limited || fits(params, place, 0);
+    const bool resident = !limited || hpl_split_fits(params, place, split_at(params, place, 0));
     if (resident && (!cpu_pays(&params->offload, mean_cols(params, place)) ||
                      hpl_offload_host_part(&params->offload, params->nb, 0) == 0))
         return 0;
@@ -133,7 +125,8 @@ static int64_t choose_host_blocks(const hpl_lu_params *params, hpl_place place)
     int64_t enough = limited ? blocks : 1;
     for (int64_t too_few = 0; enough - too_few > 1;) {
         const int64_t middle = (too_few + enough) / 2;
-        *(fits(params, place, middle) ? &enough : &too_few) = middle;
+        *(hpl_split_fits(params, place, split_at(params, place, middle)) ? &enough : &too_few) =
+            middle;
     }
     const double part = hpl_offload_host_part(&params->offload, params->nb,
                                               resident ? 0 : (double)enough / (double)blocks);
@@ -148,7 +141,9 @@ hpl_lu_split hpl_tune_split(const hpl_lu_params *params, hpl_place place)
     if (offload->cpu_share == HPL_AUTO_SHARE &&
         !adds_enough(offload->gpu.gemm_flops, offload->cpu_flops, mean_cols(params, place)))
         offload->cpu_share = 1;
-    return split_at(&own, place, choose_host_blocks(&own, place));
+    hpl_lu_split split = split_at(&own, place, choose_host_blocks(&own, place));
+    split.lead = hpl_tune_lead(&own, place, split);
+    return split;
 }
 
 hpl_footprint hpl_lu_footprint(const hpl_lu_params *params, hpl_place place, bool on_host)

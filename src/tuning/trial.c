@@ -20,7 +20,7 @@ typedef enum { OPERAND_C, OPERAND_U, OPERAND_L } operand;
 
 static hpl_origin origin_of(operand which, int64_t row)
 {
-    const hpl_axis whole = {INT32_MAX, 1, 0};
+    const hpl_axis whole = hpl_whole_axis();
     return (hpl_origin){(int64_t)1 << 40, whole, whole, ((int64_t)which << 32) + row, 0};
 }
 
@@ -50,6 +50,10 @@ static void allocate(hpl_trial *trial, const hpl_offload *offload, hpl_shape sha
     update->scratch = hpl_view_cols(hpl_pool_matrix(home, k, n + HPL_SCRATCH_PAD), 0, n);
     update->c = hpl_pool_matrix(home, m, n);
     update->top = hpl_view_rows(update->c, 0, 0);
+    if (!pool->on_host)
+        trial->inverses = hpl_pool_matrix(pool, k, hpl_inverses_width(k));
+    if (!home->on_host)
+        update->spare = hpl_pool_matrix(home, k, n);
     if (trial->streamed) {
         trial->cpu_done = hpl_pool_event(home);
         hpl_balancer_create(&trial->balancer, pool, trial->engine.cpu, offload, m, n, k);
@@ -89,6 +93,8 @@ static void fill(hpl_trial *trial)
     hpl_upload(device, HPL_QUEUE_BULK, trial->l11);
     hpl_upload(device, HPL_QUEUE_BULK, trial->l21);
     hpl_upload(device, HPL_QUEUE_BULK, trial->moves);
+    trial->inverses = hpl_invert_blocks(device, HPL_QUEUE_BULK, trial->l11.device, trial->inverses);
+    trial->update.inverses = trial->inverses;
     hpl_device_drain(device);
 }
 
@@ -128,7 +134,8 @@ static void run_streamed(hpl_trial *trial, int64_t times)
     balancer->cpu_meter.total_flops = balancer->gpu_meter.total_flops = 0;
     for (int64_t i = 0; i < times; i++) {
         hpl_work_split split = {
-            .update = {trial->update, trial->l11.device, trial->l21.device, trial->moves.device, 0},
+            .update = {trial->update, trial->l11.device, trial->inverses, trial->l21.device,
+                       trial->moves.device, 0},
             .source_queue = HPL_QUEUE_BULK,
             .cpu_done = trial->cpu_done,
         };

@@ -23,6 +23,7 @@ typedef struct {
     hpl_pool pool, host_pool;
     hpl_update update; /* as the device that holds C runs it */
     hpl_staged l11, l21, moves;
+    hpl_view inverses; /* on a GPU */
     hpl_event *cpu_done;
     hpl_balancer balancer;
 } hpl_trial;

@@ -5,18 +5,18 @@
 #include "tuning/measure.h"
 #include "tuning/panel_threads.h"
 #include "tuning/split.h"
+#include "tuning/strips.h"
 
 #include <math.h>
 
 enum {
-    STRIP_WIDTHS = 4, /* each half of the one before */
-    WIDEST_STRIP = 128,
-    MOST_COPY_CHUNKS = 8,
+    USUAL_STRIP = 128,
     SMALL_PROBLEM = 4096, /* not worth a measurement */
+    WIDE_STRIP_ROWS = 64, /* for each of its columns; with fewer, a wider strip is never hidden */
 };
 
-/* Guesses, for what is not measured: the launches for a strip, and for each chunk of its copies. */
-static const double STRIP_LAUNCHES_S = 200e-6, CHUNK_LAUNCHES_S = 30e-6;
+/* Of an update's time. A panel that takes no more still gains some lead. */
+static const double HIDDEN_SHARE = 0.9;
 
 typedef struct {
     hpl_lu_params params;
@@ -24,7 +24,7 @@ typedef struct {
     hpl_engine engine;
     double share; /* of the columns */
     hpl_lu_split split;
-    double panel_flops[STRIP_WIDTHS]; /* per second; measured only where the width depends on it */
+    hpl_strip_rates rates; /* the CPU's are measured only where the width depends on them */
 } problem;
 
 static double rows_left(const problem *p, int64_t first)
@@ -51,74 +51,42 @@ static int panel_threads(const problem *p, int64_t first)
         .depth = p->params.depth,
         .rows = rows_left(p, first),
         .cols = cols_left(p, first),
-        .width = on_host ? (double)p->params.nb : WIDEST_STRIP,
+        .width = on_host ? (double)p->params.nb : USUAL_STRIP,
         .first = first == 0,
     });
 }
 
-static double strip_copy_s(const problem *p, double m, double width)
+static int copy_chunks(const problem *p, double m, int64_t width)
 {
-    return sizeof(double) * m * width / p->engine.device->rates.link_bytes;
+    const bool has_link = !p->engine.device->on_host && p->rates.gpu.link_bytes > 0;
+    return has_link ? hpl_strip_copy_chunks(&p->rates, m, (int)width) : 1;
 }
 
-/* With c chunks, a strip's copies up and down take (1 + 1/c) times as long as one of them. But each
- * chunk has launches to pay for, and its kernel must get onto the device. */
-static int copy_chunks(const problem *p, double m, double width)
-{
-    const hpl_device *device = p->engine.device;
-    if (device->on_host || p->split.host_blocks > 0 || device->rates.link_bytes == 0)
-        return 1;
-    const double best =
-        sqrt(strip_copy_s(p, m, width) / (CHUNK_LAUNCHES_S + device->rates.latency_s));
-    return (int)fmax(1, fmin(round(best), MOST_COPY_CHUNKS));
-}
-
-/* From the end of one panel to the end of the next, with the widest strips halved so often. */
-static double panel_path_s(const problem *p, double m, int halvings)
-{
-    const double width = WIDEST_STRIP >> halvings;
-    const hpl_device_rates rates = p->engine.device->rates;
-    const double nb = (double)p->params.nb;
-    const double chunks = copy_chunks(p, m, width);
-    const double strip_s = (1 + 1 / chunks) * strip_copy_s(p, m, width) +
-                           m * width * width / p->panel_flops[halvings] + rates.latency_s +
-                           STRIP_LAUNCHES_S;
-    return 3 * m * nb * nb / rates.gemm_flops + strip_s * nb / width;
-}
-
-/* Wide strips cost the device least: take the widest that hides behind the update, with a margin.
- * Toward the end none does, and the quickest is best. */
 static int64_t strip_width(const problem *p, int64_t first)
 {
-    const hpl_device *device = p->engine.device;
     if (p->params.strip > 0)
         return p->params.strip;
-    if (device->on_host || hpl_offload_cpu_leads(&p->params.offload))
+    if (p->engine.device->on_host || hpl_offload_cpu_leads(&p->params.offload))
         return p->params.nb;
-    if (p->panel_flops[STRIP_WIDTHS - 1] == 0)
-        return WIDEST_STRIP / 2;
+    if (p->rates.cpu[0].flops == 0)
+        return USUAL_STRIP / 2;
 
-    const double m = rows_left(p, first);
+    const double m = fmax(rows_left(p, first), 1), nb = (double)p->params.nb;
     const double update_s =
-        2 * m * cols_left(p, first) * (double)p->params.nb / device->rates.gemm_flops;
-    const double shadow_s = first > 0 && p->params.depth > 0 ? 0.75 * update_s : 0;
-    int halvings = 0;
-    for (; halvings < STRIP_WIDTHS - 1; halvings++) {
-        const double path_s = panel_path_s(p, m, halvings);
-        if (path_s <= shadow_s || path_s <= panel_path_s(p, m, halvings + 1))
-            break;
-    }
-    return WIDEST_STRIP >> halvings;
+        2 * m * cols_left(p, first) * nb / hpl_gpu_gemm_flops(p->rates.gpu.gemm_flops, nb);
+    const bool hidden = first >= p->params.nb && p->params.depth > 0;
+    return hpl_choose_strips(&p->rates, m, hidden ? HIDDEN_SHARE * update_s : 0).width;
 }
 
 /* A narrow strip has less arithmetic for each byte and pivot, so each width has its own rate. */
 static void measure_strips(problem *p)
 {
-    const int64_t m = hpl_max(p->params.n / p->place.p / 2, WIDEST_STRIP);
+    const int64_t m = hpl_max(p->params.n / p->place.p / 2, 4L * USUAL_STRIP);
+    const int64_t widest = hpl_max(hpl_min(m / WIDE_STRIP_ROWS, p->params.nb / 4), USUAL_STRIP);
     const int threads = panel_threads(p, p->params.n / 2);
-    for (int i = 0; i < STRIP_WIDTHS && (i == 0 || p->panel_flops[i - 1] > 0); i++)
-        p->panel_flops[i] =
-            hpl_measure_panel(p->engine, &p->params, m, WIDEST_STRIP >> i, threads, 0.005);
+    for (int i = 0; i < HPL_STRIP_WIDTHS && HPL_NARROWEST_STRIP << i <= widest; i++)
+        p->rates.cpu[i] = hpl_measure_strip_cost(p->engine, &p->params, m, HPL_NARROWEST_STRIP << i,
+                                                 threads, 0.004);
 }
 
 hpl_lu_tuning hpl_tune(const hpl_lu_params *params, hpl_place place, hpl_engine engine)
@@ -126,6 +94,8 @@ hpl_lu_tuning hpl_tune(const hpl_lu_params *params, hpl_place place, hpl_engine 
     problem p = {.params = *params, .place = place, .engine = engine};
     p.share = hpl_columns_share(hpl_lu_shape(params, place).cols);
     p.split = hpl_tune_split(params, place);
+    p.rates = (hpl_strip_rates){
+        .gpu = engine.device->rates, .nb = (double)params->nb, .p = place.p, .q = place.q};
     if (!engine.device->on_host && params->strip == 0 && params->n > SMALL_PROBLEM)
         measure_strips(&p);
     hpl_lu_tuning tuning = {.split = p.split};
@@ -134,7 +104,7 @@ hpl_lu_tuning hpl_tune(const hpl_lu_params *params, hpl_place place, hpl_engine 
         const int64_t strip = strip_width(&p, first);
         tuning.panels[point] =
             (hpl_panel_tuning){(int)strip, panel_threads(&p, first),
-                               copy_chunks(&p, rows_left(&p, first), (double)strip)};
+                               copy_chunks(&p, fmax(rows_left(&p, first), 1), strip)};
     }
     return tuning;
 }

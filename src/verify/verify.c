@@ -69,7 +69,7 @@ static void sum_over(MPI_Comm comm, double *values, int64_t count)
 static hpl_norms norms_of(pass *all, const hpl_grid *grid, hpl_team *team, int threads)
 {
     const int64_t n = all->a->n;
-    const hpl_origin of_b = {n, all->a->rows, {1, 1, 0}, 0, n};
+    const hpl_origin of_b = {n, all->a->rows, hpl_whole_axis(), 0, n};
     if (all->a->has_b)
         hpl_random_fill(of_b, all->rows, 1, all->residual, 1);
     const double b_inf = largest(all->residual, all->rows);

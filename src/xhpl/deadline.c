@@ -29,10 +29,11 @@ void xhpl_deadline_finish(xhpl_deadline *d)
 
 /* The first step that will end after the time, at the mean rate so far; 0 if a later broadcast can
  * still name it. */
-static int64_t decide(const xhpl_deadline *d, int64_t done, int64_t period, double elapsed_s)
+static int64_t decide(const xhpl_deadline *d, int64_t done, int64_t period, int64_t worked,
+                      double elapsed_s)
 {
     const int64_t n = d->params->n, nb = d->params->nb;
-    const double flops = hpl_lu_flops_up_to(n, hpl_min(done * nb, n)) * d->seconds / elapsed_s;
+    const double flops = hpl_lu_flops_up_to(n, worked) * d->seconds / elapsed_s;
     const int64_t earliest = done + period + d->notice;
     for (int64_t steps = earliest; steps < earliest + period; steps++)
         if (hpl_lu_flops_up_to(n, hpl_min(steps * nb, n)) >= flops)
@@ -40,19 +41,20 @@ static int64_t decide(const xhpl_deadline *d, int64_t done, int64_t period, doub
     return 0;
 }
 
-void xhpl_deadline_advance(xhpl_deadline *d, int64_t columns, double elapsed_s)
+void xhpl_deadline_advance(xhpl_deadline *d, int64_t factored, int64_t columns_done,
+                           double elapsed_s)
 {
-    /* A rank that has ended a step owes the others nothing for the steps DEPTH + 1 before it. */
-    const int64_t period = hpl_min(d->params->depth, HPL_DEEPEST) + 1;
-    const int64_t done = hpl_ceil_div(columns, d->params->nb);
-    if ((done - 1) % period != 0)
+    const int64_t nb = d->params->nb, period = hpl_min(d->params->depth, HPL_DEEPEST) + 1;
+    const int64_t done = hpl_ceil_div(factored, nb);
+    if (factored < hpl_min(nb, d->params->n) || (done - 1) % period != 0)
         return;
-    MPI_Wait(&d->request, MPI_STATUS_IGNORE);
+    hpl_lu_wait(d->lu, &d->request);
     if (d->steps > 0) {
         hpl_lu_stop_after(d->lu, d->steps);
         return;
     }
+    /* An update that is under way may be a whole step's work, and not yet counted. */
     if (d->decides)
-        d->steps = decide(d, done, period, elapsed_s);
+        d->steps = decide(d, done, period, hpl_min(columns_done + nb, factored), elapsed_s);
     MPI_Ibcast(&d->steps, 1, MPI_INT64_T, 0, d->comm, &d->request);
 }

@@ -20,5 +20,7 @@ void xhpl_deadline_start(xhpl_deadline *deadline, hpl_lu *lu, const hpl_lu_param
                          MPI_Comm grid, double seconds);
 void xhpl_deadline_finish(xhpl_deadline *deadline);
 
-/* On every rank of the grid, as each step ends. */
-void xhpl_deadline_advance(xhpl_deadline *deadline, int64_t columns, double elapsed_s);
+/* On every rank of the grid, for each panel. `factored` columns are in panels, and the work that is
+ * done equals the elimination of `columns_done`. */
+void xhpl_deadline_advance(xhpl_deadline *deadline, int64_t factored, int64_t columns_done,
+                           double elapsed_s);

@@ -60,10 +60,12 @@ static hpl_test with_n(const search *s, hpl_test test, int64_t n)
     return test;
 }
 
-/* Row 0 has the most rows, and row 1 the tallest panel. Column 0, or the one with b, is widest. */
+/* Row 0 has the most rows, and row 1 the tallest panel. */
 static hpl_footprint fullest_rank(const hpl_test *test, bool on_host)
 {
-    const int cols[] = {0, (int)(test->params.n / test->params.nb % test->q)};
+    int cols[HPL_WIDEST_CANDIDATES];
+    hpl_columns_widest(hpl_lu_shape(&test->params, (hpl_place){test->p, test->q, 0, 0}).cols,
+                       test->params.n, cols);
     hpl_footprint most = {0};
     for (int row = 0; row < hpl_min(test->p, 2); row++)
         for (int i = 0; i < HPL_LENGTH(cols); i++)

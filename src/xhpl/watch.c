@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "xhpl/watch.h"
 
+#include "base/arith.h"
 #include "base/clock.h"
 #include "machine/contention.h"
 
@@ -38,14 +39,16 @@ static void on_panel(void *context, int64_t first, int64_t count, const int64_t 
 {
     (void)pivots;
     xhpl_watch *watch = context;
-    xhpl_progress_advance(&watch->progress, first + count);
+    watch->report->columns = watch->columns =
+        hpl_max(watch->columns, hpl_lu_columns_done(watch->lu));
+    if (watch->columns > 0)
+        xhpl_progress_advance(&watch->progress, watch->columns);
     hpl_reading_poll(&watch->reading);
-    watch->report->columns = watch->columns = first + count;
     const double elapsed_s = hpl_now() - watch->progress.started;
     if (watch->sampling_s > 0 && watch->columns < watch->n)
         sample(watch, elapsed_s);
     if (watch->deadline)
-        xhpl_deadline_advance(watch->deadline, watch->columns, elapsed_s);
+        xhpl_deadline_advance(watch->deadline, first + count, watch->columns, elapsed_s);
 }
 
 static void on_stop(void *context)

@@ -35,7 +35,7 @@ static void *allocate(size_t bytes)
 static double *random_matrix(int64_t rows, int64_t cols)
 {
     double *a = allocate((size_t)(rows * cols) * sizeof(double));
-    const hpl_axis whole = {INT32_MAX, 1, 0};
+    const hpl_axis whole = hpl_whole_axis();
     hpl_generate_args args = {{cols, whole, whole, 0, 0}, a, cols, rows, rows};
     const dim3 grid = {(unsigned)hpl_ceil_div(rows, HPL_CUDA_THREADS),
                        (unsigned)hpl_ceil_div(cols, HPL_CUDA_GENERATE_ROWS), 1};

@@ -30,7 +30,7 @@ static double gesv(int n)
 /* As most programs call it: on memory from malloc(), with no padding. */
 static double plain_gesv(int n)
 {
-    const hpl_axis whole = {INT32_MAX, 1, 0};
+    const hpl_axis whole = hpl_whole_axis();
     double *a = malloc((size_t)n * (size_t)(n + 1) * sizeof *a);
     if (!a)
         return 0;

@@ -41,6 +41,6 @@ static inline double *peer_matrix(int n, hpl_axis row_axis, hpl_axis col_axis, i
 
 static inline double *peer_whole_matrix(int rows, int cols)
 {
-    const hpl_axis whole = {INT32_MAX, 1, 0};
+    const hpl_axis whole = hpl_whole_axis();
     return peer_matrix(rows > cols ? rows : cols, whole, whole, rows, cols);
 }

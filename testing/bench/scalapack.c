@@ -11,8 +11,8 @@ void pdgesv_(const int *n, const int *nrhs, double *a, const int *ia, const int 
 static double gesv(int context, hpl_place place, int n, int nb)
 {
     static int pivots[2000000];
-    const hpl_axis row_axis = {nb, place.p, place.row};
-    const hpl_axis col_axis = {nb, place.q, place.col};
+    const hpl_axis row_axis = hpl_cyclic_axis(nb, place.p, place.row);
+    const hpl_axis col_axis = hpl_cyclic_axis(nb, place.q, place.col);
     const int rows = (int)hpl_axis_local(row_axis, n);
     const int cols = (int)hpl_axis_local(col_axis, n);
     const int ld = (int)hpl_padded_for_cpu(rows);

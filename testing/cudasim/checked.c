@@ -13,7 +13,7 @@ sim_settings sim_engine_defaults(void)
     return (sim_settings){
         .name = "Simulated GPU",
         .devices = 1,
-        .multiprocessors = 2, /* so that small updates are cut into slices too */
+        .multiprocessors = 2, /* so that small products have some waves too */
         .memory = 256L << 20,
         .pinned_memory = 1L << 40,
         .seed = 1,

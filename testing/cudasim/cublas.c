@@ -2,11 +2,8 @@
 /* The stand-in for cuBLAS: a shared library with the real one's name, on the host's BLAS. It finds
  * the rest of the simulator in the program. The driver's functions that are looked up by name are
  * here too. */
-#include "sim.h"
+#include "cublas_calls.h"
 
-#include "kernel/cblas.h"
-
-#include <cublas_v2.h>
 #include <cuda.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,16 +13,6 @@ struct cublasContext {
     cudaStream_t stream;
     void *workspace;
 };
-
-/* Every routine's arguments, in the BLAS's terms. */
-typedef struct {
-    CBLAS_TRANSPOSE op_a, op_b;
-    CBLAS_SIDE side;
-    CBLAS_UPLO fill;
-    CBLAS_DIAG diag;
-    int m, n, k, lda, ldb, ldc;
-    double alpha, beta;
-} call;
 
 CUresult cuDeviceGet(CUdevice *device, int ordinal)
 {
@@ -44,7 +31,7 @@ static int64_t handle_bytes(void)
     return sim_config()->context_memory / 16;
 }
 
-static void refuse_emulation(void)
+void sim_refuse_emulation(void)
 {
     const char *text = getenv("CUBLAS_EMULATE_DOUBLE_PRECISION");
     if (text && strcmp(text, "0") != 0)
@@ -54,7 +41,7 @@ static void refuse_emulation(void)
 cublasStatus_t cublasCreate_v2(cublasHandle_t *handle)
 {
     SIM_MAY_FAIL(CUBLAS_STATUS_EXECUTION_FAILED);
-    refuse_emulation();
+    sim_refuse_emulation();
     if (sim_config()->fault == SIM_CUBLAS_FAILS)
         return CUBLAS_STATUS_NOT_INITIALIZED;
     if (!sim_card_take(sim_card_of(sim_current_device()), handle_bytes()))
@@ -119,11 +106,11 @@ static CBLAS_TRANSPOSE transpose(cublasOperation_t op)
     return op == CUBLAS_OP_N ? CblasNoTrans : CblasTrans;
 }
 
-static call triangle(cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag)
+static sim_blas_call triangle(cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag)
 {
-    return (call){.op_a = transpose(op),
-                  .fill = fill == CUBLAS_FILL_MODE_LOWER ? CblasLower : CblasUpper,
-                  .diag = diag == CUBLAS_DIAG_UNIT ? CblasUnit : CblasNonUnit};
+    return (sim_blas_call){.op_a = transpose(op),
+                           .fill = fill == CUBLAS_FILL_MODE_LOWER ? CblasLower : CblasUpper,
+                           .diag = diag == CUBLAS_DIAG_UNIT ? CblasUnit : CblasNonUnit};
 }
 
 /* The memory of an operand that is rows x cols after `op`. */
@@ -142,9 +129,9 @@ static sim_region vector(const char *name, const double *x, int length, int incr
 }
 
 /* Any routine may use the workspace, so two streams that share one conflict. */
-static cublasStatus_t enqueue(cublasHandle_t handle, sim_op op, call c)
+static cublasStatus_t enqueue(cublasHandle_t handle, sim_op op, sim_blas_call c)
 {
-    refuse_emulation();
+    sim_refuse_emulation();
     sim_require_device(handle->device, "the cuBLAS handle");
     if (!handle->workspace)
         sim_fail("%s has no workspace; setting the stream discards it", op.name);
@@ -155,20 +142,47 @@ static cublasStatus_t enqueue(cublasHandle_t handle, sim_op op, call c)
     return CUBLAS_STATUS_SUCCESS;
 }
 
-static call call_of(const sim_op *op)
+static sim_blas_call call_of(const sim_op *op)
 {
-    call c;
+    sim_blas_call c;
     memcpy(&c, op->args, sizeof c);
     return c;
 }
 
+/* The check at start-up has an order of 64, which "wrong-later" spares. */
+static bool goes_wrong(const sim_op *op, sim_blas_call c)
+{
+    const sim_fault fault = sim_config()->fault;
+    return fault == SIM_WRONG_PRODUCT || (fault == SIM_WRONG_LT && op->work.large_tiles) ||
+           (fault == SIM_WRONG_LATER && !(c.m == 64 && c.n == 64 && c.k == 64));
+}
+
 static void run_gemm(const sim_op *op, double *const *data)
 {
-    const call c = call_of(op);
+    const sim_blas_call c = call_of(op);
     cblas_dgemm(CblasColMajor, c.op_a, c.op_b, c.m, c.n, c.k, c.alpha, data[0], c.lda, data[1],
                 c.ldb, c.beta, data[2], c.ldc);
-    if (sim_config()->fault == SIM_WRONG_PRODUCT)
+    if (goes_wrong(op, c))
         data[2][0] += 1e-4;
+}
+
+static cublasOperation_t operation(CBLAS_TRANSPOSE op)
+{
+    return op == CblasNoTrans ? CUBLAS_OP_N : CUBLAS_OP_T;
+}
+
+sim_op sim_gemm_op(const char *name, sim_blas_call call, const double *a, const double *b,
+                   double *c)
+{
+    const int64_t m = call.m, n = call.n, k = call.k;
+    return (sim_op){
+        .name = name,
+        .work = {SIM_GEMM, m, n, k, .bytes = 8 * ((m + n) * k + (call.beta == 0 ? 1 : 2) * m * n)},
+        .operands = {matrix(name, a, operation(call.op_a), call.m, call.k, call.lda),
+                     matrix(name, b, operation(call.op_b), call.k, call.n, call.ldb),
+                     sim_written(matrix(name, c, CUBLAS_OP_N, call.m, call.n, call.ldc))},
+        .run = run_gemm,
+    };
 }
 
 cublasStatus_t cublasDgemm_v2(cublasHandle_t handle, cublasOperation_t transa,
@@ -177,30 +191,22 @@ cublasStatus_t cublasDgemm_v2(cublasHandle_t handle, cublasOperation_t transa,
                               const double *beta, double *C, int ldc)
 {
     SIM_MAY_FAIL(CUBLAS_STATUS_EXECUTION_FAILED);
-    const char *name = "cublasDgemm";
-    const sim_op op = {
-        .name = name,
-        .work = {SIM_GEMM, m, n, k, 8 * (((int64_t)m + n) * k + 2L * m * n)},
-        .operands = {matrix(name, A, transa, m, k, lda), matrix(name, B, transb, k, n, ldb),
-                     sim_written(matrix(name, C, CUBLAS_OP_N, m, n, ldc))},
-        .run = run_gemm,
-    };
-    const call c = {.op_a = transpose(transa),
-                    .op_b = transpose(transb),
-                    .m = m,
-                    .n = n,
-                    .k = k,
-                    .lda = lda,
-                    .ldb = ldb,
-                    .ldc = ldc,
-                    .alpha = *alpha,
-                    .beta = *beta};
-    return enqueue(handle, op, c);
+    const sim_blas_call c = {.op_a = transpose(transa),
+                             .op_b = transpose(transb),
+                             .m = m,
+                             .n = n,
+                             .k = k,
+                             .lda = lda,
+                             .ldb = ldb,
+                             .ldc = ldc,
+                             .alpha = *alpha,
+                             .beta = *beta};
+    return enqueue(handle, sim_gemm_op("cublasDgemm", c, A, B, C), c);
 }
 
 static void run_trsm(const sim_op *op, double *const *data)
 {
-    const call c = call_of(op);
+    const sim_blas_call c = call_of(op);
     cblas_dtrsm(CblasColMajor, c.side, c.fill, c.op_a, c.diag, c.m, c.n, c.alpha, data[0], c.lda,
                 data[1], c.ldb);
 }
@@ -215,12 +221,12 @@ cublasStatus_t cublasDtrsm_v2(cublasHandle_t handle, cublasSideMode_t side, cubl
     const int k = left ? m : n;
     const sim_op op = {
         .name = name,
-        .work = {SIM_TRSM, k, left ? n : m, k, 16L * m * n},
+        .work = {SIM_TRSM, k, left ? n : m, k, .bytes = 16L * m * n},
         .operands = {matrix(name, A, trans, k, k, lda),
                      sim_written(matrix(name, B, CUBLAS_OP_N, m, n, ldb))},
         .run = run_trsm,
     };
-    call c = triangle(uplo, trans, diag);
+    sim_blas_call c = triangle(uplo, trans, diag);
     c.side = left ? CblasLeft : CblasRight;
     c.m = m;
     c.n = n;
@@ -232,7 +238,7 @@ cublasStatus_t cublasDtrsm_v2(cublasHandle_t handle, cublasSideMode_t side, cubl
 
 static void run_gemv(const sim_op *op, double *const *data)
 {
-    const call c = call_of(op);
+    const sim_blas_call c = call_of(op);
     cblas_dgemv(CblasColMajor, c.op_a, c.m, c.n, c.alpha, data[0], c.lda, data[1], c.ldb, c.beta,
                 data[2], c.ldc);
 }
@@ -254,20 +260,20 @@ cublasStatus_t cublasDgemv_v2(cublasHandle_t handle, cublasOperation_t trans, in
     for (const sim_region *r = op.operands; r < op.operands + 3; r++)
         if ((r->lines - 1) * r->stride + r->length > INT32_MAX)
             sim_fail("%s is given an operand that spans more than an int", name);
-    const call c = {.op_a = transpose(trans),
-                    .m = m,
-                    .n = n,
-                    .lda = lda,
-                    .ldb = incx,
-                    .ldc = incy,
-                    .alpha = *alpha,
-                    .beta = *beta};
+    const sim_blas_call c = {.op_a = transpose(trans),
+                             .m = m,
+                             .n = n,
+                             .lda = lda,
+                             .ldb = incx,
+                             .ldc = incy,
+                             .alpha = *alpha,
+                             .beta = *beta};
     return enqueue(handle, op, c);
 }
 
 static void run_trsv(const sim_op *op, double *const *data)
 {
-    const call c = call_of(op);
+    const sim_blas_call c = call_of(op);
     cblas_dtrsv(CblasColMajor, c.fill, c.op_a, c.diag, c.n, data[0], c.lda, data[1], c.ldb);
 }
 
@@ -279,11 +285,11 @@ cublasStatus_t cublasDtrsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cubl
     const char *name = "cublasDtrsv";
     const sim_op op = {
         .name = name,
-        .work = {SIM_TRSM, n, 1, n, 4L * n * n},
+        .work = {SIM_TRSM, n, 1, n, .bytes = 4L * n * n},
         .operands = {matrix(name, A, trans, n, n, lda), sim_written(vector(name, x, n, incx))},
         .run = run_trsv,
     };
-    call c = triangle(uplo, trans, diag);
+    sim_blas_call c = triangle(uplo, trans, diag);
     c.n = n;
     c.lda = lda;
     c.ldb = incx;
@@ -292,7 +298,7 @@ cublasStatus_t cublasDtrsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cubl
 
 static void run_geam(const sim_op *op, double *const *data)
 {
-    const call c = call_of(op);
+    const sim_blas_call c = call_of(op);
     for (int64_t j = 0; j < c.n; j++)
         for (int64_t i = 0; i < c.m; i++)
             data[1][j * c.ldc + i] = c.alpha * data[0][i * c.lda + j];
@@ -314,5 +320,6 @@ cublasStatus_t cublasDgeam(cublasHandle_t handle, cublasOperation_t transa,
                      sim_written(matrix(name, C, CUBLAS_OP_N, m, n, ldc))},
         .run = run_geam,
     };
-    return enqueue(handle, op, (call){.m = m, .n = n, .lda = lda, .ldc = ldc, .alpha = *alpha});
+    return enqueue(handle, op,
+                   (sim_blas_call){.m = m, .n = n, .lda = lda, .ldc = ldc, .alpha = *alpha});
 }

@@ -14,6 +14,8 @@ typedef struct {
     union {
         hpl_generate_args generate;
         hpl_move_args move;
+        hpl_permute_args permute;
+        hpl_invert_args invert;
     };
 } launch;
 
@@ -57,15 +59,19 @@ static sim_op generate_op(const hpl_generate_args *a)
     };
 }
 
-static const char move_name[] = "the move kernel";
-
-static sim_region row_region(hpl_strided a, int64_t row, int64_t cols)
+static sim_region row_region(const char *name, hpl_strided a, int64_t row, int64_t cols)
 {
     const double *first = a.first + row * a.row_stride;
     if (row < 0 || sim_block_at(first) != sim_block_at(a.first))
-        sim_fail("%s is out of range: it is given row %ld", move_name, row);
-    return a.col_stride == 1 ? sim_device_region(move_name, first, cols, 1, cols)
-                             : sim_device_region(move_name, first, 1, cols, a.col_stride);
+        sim_fail("%s is out of range: it is given row %ld", name, row);
+    return a.col_stride == 1 ? sim_device_region(name, first, cols, 1, cols)
+                             : sim_device_region(name, first, 1, cols, a.col_stride);
+}
+
+/* Along a row that is stored by columns, each element costs a whole sector of 32 bytes. */
+static int64_t element_bytes(hpl_strided a)
+{
+    return a.col_stride == 1 ? 8 : 32;
 }
 
 /* Accesses one side's rows, and returns where its first element really is. */
@@ -75,7 +81,7 @@ static double *access_rows(const sim_op *op, const hpl_move_args *a, bool target
     double *first = NULL;
     for (int64_t i = 0; i < a->count; i++) {
         const int64_t row = a->moves ? a->moves[2 * i + target] : i;
-        sim_region region = row_region(side, row, a->cols);
+        sim_region region = row_region(op->name, side, row, a->cols);
         region.writes = target;
         first = sim_engine_access(op, region) - row * side.row_stride;
     }
@@ -98,16 +104,87 @@ static void run_move(const sim_op *op, double *const *data)
 
 static sim_op move_op(const hpl_move_args *a)
 {
-    /* Along a row that is stored by columns, each element costs a whole sector of 32 bytes. */
-    const int64_t bytes = (a->from.col_stride == 1 ? 8 : 32) + (a->to.col_stride == 1 ? 8 : 32);
+    const char *name = "the move kernel";
+    const int64_t bytes = element_bytes(a->from) + element_bytes(a->to);
     sim_op op = {
-        .name = move_name,
+        .name = name,
         .work = {.kind = SIM_SWEEP, .bytes = bytes * a->count * a->cols},
         .run = run_move,
     };
     if (a->moves)
-        op.operands[0] = sim_device_region(move_name, a->moves, a->count, 1, a->count);
+        op.operands[0] = sim_device_region(name, a->moves, a->count, 1, a->count);
     return op;
+}
+
+static void permute_thread(const launch *l)
+{
+    hpl_permute_kernel(l->permute);
+}
+
+/* On a card, two threads with one row would race. */
+static void check_cycles(const char *name, const hpl_cycle_row *cycles, int64_t count)
+{
+    for (int64_t i = 0, next = 0; i < count; i++) {
+        next += i == next ? cycles[i].length : 0;
+        if (next <= i || next > count || (cycles[i].length != 0 && i + cycles[i].length != next))
+            sim_fail("%s is given a list that is not whole cycles", name);
+        for (int64_t earlier = 0; earlier < i; earlier++)
+            if (cycles[earlier].row == cycles[i].row)
+                sim_fail("%s is given row %d twice", name, cycles[i].row);
+    }
+}
+
+static void run_permute(const sim_op *op, double *const *data)
+{
+    launch l = launch_of(op);
+    hpl_permute_args *a = &l.permute;
+    a->cycles = (const hpl_cycle_row *)data[0];
+    check_cycles(op->name, a->cycles, a->count);
+    double *first = NULL;
+    for (int64_t i = 0; i < a->count; i++) {
+        const int64_t row = a->cycles[i].row;
+        first = sim_engine_access(op, sim_written(row_region(op->name, a->a, row, a->cols))) -
+                row * a->a.row_stride;
+    }
+    a->a.first = first;
+    run_grid(&l, permute_thread);
+}
+
+static sim_op permute_op(const hpl_permute_args *a)
+{
+    const char *name = "the permute kernel";
+    return (sim_op){
+        .name = name,
+        .work = {.kind = SIM_SWEEP, .bytes = 2 * element_bytes(a->a) * a->count * a->cols},
+        .operands = {sim_device_region(name, a->cycles, a->count, 1, a->count)},
+        .run = run_permute,
+    };
+}
+
+static void invert_thread(const launch *l)
+{
+    hpl_invert_kernel(l->invert);
+}
+
+static void run_invert(const sim_op *op, double *const *data)
+{
+    launch l = launch_of(op);
+    l.invert.l = data[0];
+    l.invert.inverses = data[1];
+    run_grid(&l, invert_thread);
+}
+
+static sim_op invert_op(const hpl_invert_args *a)
+{
+    const char *name = "the invert kernel";
+    return (sim_op){
+        .name = name,
+        .work = {.kind = SIM_INVERSION, .k = a->block},
+        .operands = {sim_device_region(name, a->l, a->order, a->order, a->ld_l),
+                     sim_written(
+                         sim_device_region(name, a->inverses, a->block, a->order, a->ld_inverses))},
+        .run = run_invert,
+    };
 }
 
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *func)
@@ -137,6 +214,12 @@ cudaError_t cudaLaunchKernel(const void *func, dim3 grid, dim3 block, void **arg
     } else if (func == (const void *)hpl_move_kernel) {
         l.move = *(const hpl_move_args *)args[0];
         sim_enqueue(stream, move_op(&l.move), &l, sizeof l);
+    } else if (func == (const void *)hpl_permute_kernel) {
+        l.permute = *(const hpl_permute_args *)args[0];
+        sim_enqueue(stream, permute_op(&l.permute), &l, sizeof l);
+    } else if (func == (const void *)hpl_invert_kernel) {
+        l.invert = *(const hpl_invert_args *)args[0];
+        sim_enqueue(stream, invert_op(&l.invert), &l, sizeof l);
     } else {
         sim_fail("a kernel has no thunk in launch.c");
     }

@@ -16,11 +16,11 @@
 #include <sys/prctl.h>
 
 typedef struct {
-    int n, nb, p, strip, depth, bcast, priority, panel_gflops, use;
+    int n, nb, p, strip, depth, bcast, priority, panel_gflops, threads, use;
     hpl_list gpu_gflops;
     int ranks_per_node, cards_per_link, transport;
     double network_gbs;
-    bool no_header;
+    bool no_header, time_line;
     const char *costs, *measure, *balance;
 } settings;
 
@@ -46,6 +46,8 @@ static const hpl_option options[] = {
      .help = "when urgent work gets onto the card; by default as in the costs"},
     {"panel-gflops", HPL_OPTION_INT, AT(panel_gflops), .least = 1, .most = INT_MAX,
      .help = "the CPU's rate on a strip"},
+    {"threads", HPL_OPTION_INT, AT(threads), .least = 1, .most = INT_MAX,
+     .help = "cores of each rank, for the panel; by default the most that the costs have"},
     {"gpu-gflops", HPL_OPTION_LIST, AT(gpu_gflops), .least = 1, .most = INT_MAX,
      .help = "the card's DGEMM rate; a list gives each rank's in turn, and starts over"},
     {"balance", HPL_OPTION_TEXT, AT(balance), .most = 4096, .help = "as in xhpl"},
@@ -61,6 +63,8 @@ static const hpl_option options[] = {
      .help = "as in xhpl"},
     {"measure", HPL_OPTION_PATH, AT(measure),
      .help = "solve nothing, but write what dgemm_bench --costs finds on this card"},
+    {"time-line", HPL_OPTION_FLAG, AT(time_line),
+     .help = "print a line for each panel on the first rank"},
     {"no-header", HPL_OPTION_FLAG, AT(no_header), .help = "print only the line of figures"},
 };
 
@@ -99,14 +103,14 @@ static void set_costs(const settings *s, int rank)
     costs->download_bytes /= s->cards_per_link;
     for (int i = 0; i < costs->panels && s->panel_gflops; i++)
         costs->panel[i].flops = 1e9 * s->panel_gflops;
+    paced.threads = s->threads ? s->threads : paced_most_threads(costs);
     if (s->priority >= 0)
         costs->priority = (bench_priority)s->priority;
 }
 
 static void print_header(void)
 {
-    const double panel_flops =
-        paced_panel(&paced.costs, USUAL_WIDTH, paced_most_threads(&paced.costs)).flops;
+    const double panel_flops = paced_panel(&paced.costs, USUAL_WIDTH, paced.threads).flops;
     printf(
         "Modelled, not measured: a CPU with DGEMM at %.0f Tflop/s and a panel at %.0f Gflop/s by "
         "formula\n%87s%s\n%-9s%-5s%7s %5s %-16s%8s %8s%9s %-5s%9s%7s%7s%7s%7s%7s%7s\n",
@@ -199,6 +203,20 @@ static hpl_balance balance_for(const settings *s, const hpl_lu_params *params, c
     return hpl_tune_balance(params, place.p, place.q, columns);
 }
 
+typedef struct {
+    const hpl_lu *lu;
+    const hpl_lu_result *result;
+    double idle_before;
+} time_line;
+
+static void print_panel(void *context, int64_t first, int64_t count, const int64_t *pivots)
+{
+    (void)pivots;
+    const time_line *t = context;
+    printf("panel to column %7ld at %8.3f s: updated up to %7ld, idle %6.3f s\n", first + count,
+           paced.now - t->result->start, hpl_lu_columns_done(t->lu), paced.idle_s - t->idle_before);
+}
+
 static hpl_lu_result solve(settings *s, const hpl_grid *grid, hpl_engine engine)
 {
     hpl_offload offload = s->use == CPU_ALONE ? (hpl_offload){0} : offload_to(engine.device, s);
@@ -229,7 +247,10 @@ static hpl_lu_result solve(settings *s, const hpl_grid *grid, hpl_engine engine)
     memset(paced.busy, 0, sizeof paced.busy);
     paced.loaded = 0;
     paced.timed = true;
-    require(hpl_lu_solve(lu, (hpl_lu_observer){0}, &result));
+    time_line line = {lu, &result, paced.idle_s};
+    const bool prints = s->time_line && grid->place.row == 0 && grid->place.col == 0;
+    require(hpl_lu_solve(
+        lu, (hpl_lu_observer){.on_panel = prints ? print_panel : NULL, .context = &line}, &result));
     if (result.fallback)
         hpl_fatal("%s: %s", program.name, result.fallback);
 

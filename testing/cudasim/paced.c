@@ -52,7 +52,7 @@ static paced_use use_of(const sim_op *op)
 {
     if (op->work.kind == SIM_GEMM)
         return op->stream->priority == SIM_MOST_URGENT ? PACED_URGENT_GEMM : PACED_BULK_GEMM;
-    return op->work.kind == SIM_TRSM ? PACED_TRSM : PACED_MOVES;
+    return op->work.kind == SIM_SWEEP ? PACED_MOVES : PACED_TRSM;
 }
 
 static double duration_s(const sim_op *op)
@@ -236,6 +236,7 @@ void paced_run_until(double time)
     while (paced.now < time) {
         const double start = paced.now;
         paced.now = fmin(paced_next_end(), time);
+        paced.idle_s += running[COMPUTE] ? 0 : paced.now - start;
         for (engine e = 0; e < ENGINES; e++) {
             head *h = running[e];
             if (!h)

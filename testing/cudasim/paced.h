@@ -9,8 +9,9 @@
 
 /* The premises that are in no file of costs: a host with sixteen cores, and its network. Change one
  * only for a measurement, and change docs/simulator.md with it. */
-#define PACED_LOAD_S 1e-3    /* to load a kernel, once the card is idle */
-#define PACED_CPU_FLOPS 1e12 /* DGEMM on all cores, at any depth */
+#define PACED_LOAD_S 1e-3           /* to load a kernel, once the card is idle */
+#define PACED_DEPENDENT_FMA_S 30e-9 /* on the card, with its loads from the caches */
+#define PACED_CPU_FLOPS 1e12        /* DGEMM on all cores, at any depth */
 #define PACED_CPU_MEMORY_BYTES 100e9
 #define PACED_PLAN_S 0.2e-6      /* for each pivot, to turn pivots into lists of row moves */
 #define PACED_POLL_S 0.5e-6      /* to query an event, or to test requests */
@@ -42,6 +43,8 @@ typedef struct {
     bool factoring;          /* the panel has all of the cores */
     double now;              /* this rank's virtual clock; only paced_run_until() advances it */
     double busy[PACED_USES]; /* the compute engine's seconds, for kernels that have begun */
+    double idle_s;           /* without any kernel */
+    int threads;             /* that the panel may have */
     int loaded;              /* kernels, on their first use */
 } paced_state;
 

@@ -11,7 +11,8 @@ static cudaStream_t streams[HPL_QUEUES];
 
 static void charge(hpl_queue queue, int64_t m, int64_t n, int64_t k, int64_t moved)
 {
-    const sim_op op = {.name = "the CPU's work", .work = {SIM_HOST, m, n, k, moved * MOVED}};
+    const sim_op op = {.name = "the CPU's work",
+                       .work = {SIM_HOST, m, n, k, .bytes = moved * MOVED}};
     sim_enqueue(streams[queue], op, NULL, 0);
 }
 
@@ -85,6 +86,11 @@ static void move_rows(hpl_device *device, hpl_queue queue, hpl_view from, hpl_vi
     charge(queue, 0, 0, 0, moves.cols * to.cols);
 }
 
+static void permute_rows(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view cycles)
+{
+    move_rows(device, queue, a, a, cycles);
+}
+
 /* The solve costs a product of its shape. Rows are swapped, U is stored and L is packed. */
 static void update(hpl_device *device, hpl_queue queue, const hpl_update *u)
 {
@@ -139,6 +145,7 @@ hpl_device *paced_cpu_open(void)
         .transpose = copy,
         .generate = generate,
         .move_rows = move_rows,
+        .permute_rows = permute_rows,
         .update = update,
         .update_panel = update_panel,
         .gemm = gemm,

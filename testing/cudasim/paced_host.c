@@ -36,7 +36,7 @@ double __wrap_hpl_now(void)
 int __wrap_hpl_team_size(const hpl_team *team)
 {
     (void)team;
-    return paced_most_threads(&paced.costs);
+    return paced.threads;
 }
 
 static void charge_polls(void)
@@ -67,13 +67,13 @@ void __wrap_hpl_team_help(hpl_team *team)
 }
 
 void __real_hpl_swap_plan(hpl_swap *swap, hpl_device *device, hpl_queue queue, int64_t first,
-                          int64_t count, const int64_t *pivots, bool direct);
+                          int64_t count, const int64_t *pivots);
 
 void __wrap_hpl_swap_plan(hpl_swap *swap, hpl_device *device, hpl_queue queue, int64_t first,
-                          int64_t count, const int64_t *pivots, bool direct)
+                          int64_t count, const int64_t *pivots)
 {
     paced_run_until(paced.now + (double)count * PACED_PLAN_S);
-    __real_hpl_swap_plan(swap, device, queue, first, count, pivots, direct);
+    __real_hpl_swap_plan(swap, device, queue, first, count, pivots);
 }
 
 static double next_poll;
@@ -116,8 +116,7 @@ void __wrap_hpl_strip_factor(hpl_strip_solver *solver, const hpl_strip *strip)
     const double column_flops = (double)((strip->a.rows - strip->own_row) * width);
     /* The CPU's update stands still meanwhile, so a panel that would run beside it has all cores.
      */
-    const int threads =
-        solver->engine.device->on_host ? paced_most_threads(&paced.costs) : strip->threads;
+    const int threads = solver->engine.device->on_host ? paced.threads : strip->threads;
     const paced_panel_cost cost = paced_panel(&paced.costs, width, threads);
     paced.factoring = true;
     next_poll = paced.now + HPL_STRIP_POLL_S;

@@ -16,7 +16,8 @@ static paced_tiles tiles_of(sim_work work)
     const int64_t waves = hpl_ceil_div(work.m, LARGE_TILE) * hpl_ceil_div(work.n, LARGE_TILE) /
                           paced.costs.multiprocessors;
     const bool deep = work.k >= work.m || work.k > work.n;
-    return waves >= (deep ? SOME_WAVES : MANY_WAVES) ? PACED_LARGE_TILES : PACED_SMALL_TILES;
+    return work.large_tiles || waves >= (deep ? SOME_WAVES : MANY_WAVES) ? PACED_LARGE_TILES
+                                                                         : PACED_SMALL_TILES;
 }
 
 /* A product pays for whole tiles and whole waves. A wave is a tile on each multiprocessor. Small
@@ -47,11 +48,19 @@ static paced_kernel triangular_solve(sim_work work)
     return (paced_kernel){fmax(costs->trsm_over_dgemm * product_s, least_s), least_s};
 }
 
+/* Each thread has a chain of k^2 / 2 multiplications. */
+static paced_kernel inversion(sim_work work)
+{
+    const double seconds = (double)(work.k * work.k) / 2 * PACED_DEPENDENT_FMA_S;
+    return (paced_kernel){seconds, seconds};
+}
+
 paced_kernel paced_kernel_of(sim_work work)
 {
-    const paced_kernel arithmetic = work.kind == SIM_GEMM   ? product(work)
-                                    : work.kind == SIM_TRSM ? triangular_solve(work)
-                                                            : (paced_kernel){0};
+    const paced_kernel arithmetic = work.kind == SIM_GEMM        ? product(work)
+                                    : work.kind == SIM_TRSM      ? triangular_solve(work)
+                                    : work.kind == SIM_INVERSION ? inversion(work)
+                                                                 : (paced_kernel){0};
     return (paced_kernel){fmax(arithmetic.seconds, (double)work.bytes / paced.costs.memory_bytes),
                           fmax(arithmetic.block_s, paced.costs.launch_s)};
 }

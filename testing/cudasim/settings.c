@@ -20,6 +20,9 @@ static const char *const fault_names[SIM_FAULTS] = {
     [SIM_FRAGMENTED] = "fragmented",
     [SIM_ILLEGAL_ADDRESS] = "illegal-address",
     [SIM_WRONG_PRODUCT] = "wrong-product",
+    [SIM_WRONG_LATER] = "wrong-later",
+    [SIM_WRONG_LT] = "wrong-lt",
+    [SIM_NO_ALGORITHM] = "no-algorithm",
 };
 
 static const char *const card_names[SIM_CARD_KINDS] = {

@@ -13,7 +13,7 @@
 
 enum {
     SIM_MAX_DEVICES = 16,
-    SIM_MAX_STREAMS = 16,
+    SIM_MAX_STREAMS = 20,
     SIM_MOST_URGENT = -5,    /* priority; 0 is the least */
     SIM_OPERANDS = 4,        /* at most; an unused one has no block */
     SIM_MOST_PENDING = 1024, /* on a stream, before a launch blocks the host */
@@ -34,6 +34,9 @@ typedef enum {
     SIM_FRAGMENTED,
     SIM_ILLEGAL_ADDRESS,
     SIM_WRONG_PRODUCT,
+    SIM_WRONG_LATER,
+    SIM_WRONG_LT,
+    SIM_NO_ALGORITHM,
     SIM_FAULTS
 } sim_fault;
 
@@ -146,6 +149,7 @@ typedef enum {
     SIM_SWEEP, /* a kernel that memory limits */
     SIM_GEMM,
     SIM_TRSM,
+    SIM_INVERSION, /* of diagonal blocks of order k */
     SIM_HOST, /* the work of the host's threads: m n k multiplications and additions, and bytes */
 } sim_kind;
 
@@ -153,11 +157,13 @@ typedef enum {
 typedef struct {
     sim_kind kind;
     int64_t m, n, k, bytes;
+    bool large_tiles; /* a product has been given the kernel of a large one */
 } sim_work;
 
 static inline bool sim_is_kernel(sim_work work)
 {
-    return work.kind == SIM_SWEEP || work.kind == SIM_GEMM || work.kind == SIM_TRSM;
+    return work.kind == SIM_SWEEP || work.kind == SIM_GEMM || work.kind == SIM_TRSM ||
+           work.kind == SIM_INVERSION;
 }
 
 /* For each stream, how many of its operations come before some point. */

@@ -20,6 +20,8 @@ static inline bool left_out(const char *path, int line)
 
 #define hpl_event_done(...) (left_out(__FILE__, __LINE__) || hpl_event_done(__VA_ARGS__))
 #define hpl_queue_wait(...) (left_out(__FILE__, __LINE__) ? (void)0 : hpl_queue_wait(__VA_ARGS__))
+#define hpl_queue_follow(...)                                                                      \
+    (left_out(__FILE__, __LINE__) ? (void)0 : hpl_queue_follow(__VA_ARGS__))
 #define hpl_wait_for_urgent(...)                                                                   \
     (left_out(__FILE__, __LINE__) ? (void)0 : hpl_wait_for_urgent(__VA_ARGS__))
 #define hpl_notices_arrived(...) (left_out(__FILE__, __LINE__) || hpl_notices_arrived(__VA_ARGS__))

@@ -24,7 +24,7 @@ static void require(bool holds, const char *what)
 static hpl_view start_step(hpl_bcast *bcast, int64_t step)
 {
     const hpl_staged memory =
-        hpl_bcast_begin(bcast, step, (hpl_bcast_way){.root = (int)(step % RANKS)});
+        hpl_unstaged(hpl_bcast_begin(bcast, step, (hpl_bcast_way){.root = (int)(step % RANKS)}));
     hpl_bcast_add(bcast, memory);
     if (step % RANKS == rank) {
         while (!hpl_bcast_writable(bcast))
@@ -46,7 +46,9 @@ static void a_buffer_is_kept_for_its_last_reader(hpl_pool *pool, hpl_nodes nodes
     };
     hpl_bcast bcasts[SLOTS];
     hpl_view panels[SLOTS];
-    hpl_bcast_path_allocate(&path, pool);
+    hpl_bcast_path_allocate(
+        &path, pool,
+        (hpl_columns){1, RANKS, rank, &(hpl_balance){0}, hpl_cyclic_axis(1, RANKS, rank)});
     for (int slot = 0; slot < SLOTS; slot++)
         hpl_bcast_create(&bcasts[slot], pool, &path, slot);
     require(pool->status == HPL_OK, hpl_error());
@@ -75,12 +77,13 @@ static void an_exchange_ends_only_when_its_rows_have_left(hpl_pool *pool, hpl_no
     const hpl_exchange_path path = {&column, pool->device, 99, HPL_QUEUE_URGENT, HPL_QUEUE_URGENT};
     hpl_swap swap;
     hpl_exchange exchange;
-    hpl_swap_create(&swap, pool, (hpl_axis){1, RANKS, rank}, 1);
-    hpl_exchange_create(&exchange, pool, path, 1, LENGTH);
+    hpl_swap_create(&swap, pool, hpl_cyclic_axis(1, RANKS, rank), 1);
+    hpl_exchange_create(&exchange, pool, path,
+                        hpl_exchange_allocate(pool, &column, 0, hpl_exchange_length(1, LENGTH)));
     const hpl_view row = hpl_pool_vector(pool, LENGTH);
     require(pool->status == HPL_OK, hpl_error());
 
-    hpl_swap_plan(&swap, pool->device, HPL_QUEUE_URGENT, 0, 1, &(int64_t){1}, false);
+    hpl_swap_plan(&swap, pool->device, HPL_QUEUE_URGENT, 0, 1, &(int64_t){1});
     hpl_exchange_start(&exchange, &swap.groups, row);
     while (rank == 0 && exchange.state < HPL_EXCHANGE_JOINING) {
         require(!hpl_exchange_advance(&exchange, 0), "an exchange ended with rows unsent");
@@ -98,12 +101,13 @@ static void swapped_rows_are_kept_for_their_last_reader(hpl_pool *pool, hpl_node
     const hpl_exchange_path path = {&column, pool->device, 100, HPL_QUEUE_URGENT, HPL_QUEUE_URGENT};
     hpl_swap swap;
     hpl_exchange exchange;
-    hpl_swap_create(&swap, pool, (hpl_axis){1, RANKS, rank}, 1);
-    hpl_exchange_create(&exchange, pool, path, 1, LENGTH);
+    hpl_swap_create(&swap, pool, hpl_cyclic_axis(1, RANKS, rank), 1);
+    hpl_exchange_create(&exchange, pool, path,
+                        hpl_exchange_allocate(pool, &column, 0, hpl_exchange_length(1, LENGTH)));
     const hpl_view row = hpl_pool_vector(pool, LENGTH);
     require(pool->status == HPL_OK, hpl_error());
 
-    hpl_swap_plan(&swap, pool->device, HPL_QUEUE_URGENT, 0, 1, &(int64_t){1}, false);
+    hpl_swap_plan(&swap, pool->device, HPL_QUEUE_URGENT, 0, 1, &(int64_t){1});
     for (int step = 1; step <= 2; step++) {
         *hpl_view_at(row, 0, 0) = step;
         hpl_exchange_start(&exchange, &swap.groups, row);

@@ -26,7 +26,7 @@ check "grids of up to 7 ranks agree with LAPACK" agrees sweep 7 2 200 cpu
 if [[ -x $BUILD/testing/system/sweep-sim ]]; then
     check "one simulated GPU agrees with LAPACK" agrees sweep-sim 1 3 100 cuda
     check "grids of simulated GPUs agree with LAPACK" agrees sweep-sim 6 4 120 cuda
-    CUDASIM_PINNED_MIB=1 CUDASIM_MEMORY_MIB=200 check "so they do with little pinned memory" agrees sweep-sim 2 6 40 cuda
+    CUDASIM_PINNED_MIB=1 CUDASIM_MEMORY_MIB=140 check "so they do with little pinned memory" agrees sweep-sim 2 6 40 cuda
     check "grids of CPUs and simulated GPUs agree with LAPACK" agrees sweep-sim 6 5 100 mixed
 else
     skip "simulated GPUs agree with LAPACK" "this build has no CUDA"

@@ -82,6 +82,23 @@ static hpl_balance draw_balance(uint64_t *state, int q)
     return hpl_balance_of(weights, q);
 }
 
+/* What the tuning would choose only for a large problem. */
+typedef struct {
+    hpl_lead lead;
+    int64_t first_width;
+} large_choices;
+
+static large_choices draw_large_choices(uint64_t *state, const hpl_lu_params *params)
+{
+    large_choices choices = {0};
+    choices.lead.group_blocks = draw(state, 0, 3);
+    choices.lead.group_divisor = draw(state, 1, 3);
+    choices.lead.spare_panels = draw(state, 0, 1) ? draw(state, 0, 24) / 4.0 : 0;
+    if (draw(state, 0, 1) && params->depth > 0 && params->n > params->nb)
+        choices.first_width = draw(state, 0, (int)params->nb - 1);
+    return choices;
+}
+
 static void keep_pivots(void *context, int64_t first, int64_t count, const int64_t *pivots)
 {
     memcpy((int64_t *)context + first, pivots, (size_t)count * sizeof *pivots);
@@ -114,7 +131,8 @@ static int compare_with_lapack(int n, hpl_columns cols, const int64_t *pivots, c
     return HPL_OK;
 }
 
-static int solve(const hpl_lu_params *params, const hpl_grid *grid, hpl_engine engine)
+static int solve(const hpl_lu_params *params, large_choices choices, const hpl_grid *grid,
+                 hpl_engine engine)
 {
     static int64_t pivots[LARGEST_N];
     memset(pivots, -1, sizeof pivots);
@@ -123,6 +141,8 @@ static int solve(const hpl_lu_params *params, const hpl_grid *grid, hpl_engine e
     hpl_norms norms;
     const hpl_matrix shape = hpl_lu_shape(params, grid->place);
     hpl_lu_tuning tuning = hpl_tune(params, grid->place, engine);
+    tuning.split.lead = choices.lead;
+    tuning.split.first_width = choices.first_width;
     for (int i = 0; i < HPL_LENGTH(tuning.panels); i++) /* these sizes would never get several */
         tuning.panels[i].copy_chunks = 1 + (i + grid->place.row) % 3;
     int err = hpl_lu_create(&lu, params, &tuning, grid, engine);
@@ -142,8 +162,8 @@ static int solve(const hpl_lu_params *params, const hpl_grid *grid, hpl_engine e
 }
 
 /* Each rank draws its own team and kernels. `gpu` is NULL for the CPU back end. */
-static int solve_with_any_engine(const hpl_lu_params *params, const hpl_grid *grid, hpl_device *gpu,
-                                 uint64_t *state)
+static int solve_with_any_engine(const hpl_lu_params *params, large_choices choices,
+                                 const hpl_grid *grid, hpl_device *gpu, uint64_t *state)
 {
     const char *const sets[] = {"blas", "avx2", "avx512", "neon"};
     hpl_engine engine = {0};
@@ -155,7 +175,7 @@ static int solve_with_any_engine(const hpl_lu_params *params, const hpl_grid *gr
         hpl_cpu_open(&engine.cpu, engine.team, engine.kernels))
         hpl_fatal("%s", hpl_error());
     engine.device = gpu ? gpu : engine.cpu;
-    const int err = solve(params, grid, engine);
+    const int err = solve(params, choices, grid, engine);
     hpl_device_close(engine.cpu);
     hpl_team_destroy(engine.team);
     return err;
@@ -190,12 +210,14 @@ int main(int argc, char **argv)
             params.balance = draw_balance(&common, q);
         if (gpu)
             params.offload = draw_offload(&common, params.n, p * q);
+        const large_choices choices =
+            gpu ? draw_large_choices(&common, &params) : (large_choices){0};
         const bool on_cpu = strcmp(argv[3], "mixed") == 0 && draw(&own, 0, 1);
         node = draw(&own, 0, draw(&common, 0, 2));
         hpl_grid grid;
         hpl_grid_create(&grid, MPI_COMM_WORLD, p, q, draw(&common, 0, 1));
         if (grid.member)
-            err = solve_with_any_engine(&params, &grid, on_cpu ? NULL : gpu, &own);
+            err = solve_with_any_engine(&params, choices, &grid, on_cpu ? NULL : gpu, &own);
         err = hpl_agree(MPI_COMM_WORLD, err);
         hpl_grid_destroy(&grid);
         if (err && rank == 0)

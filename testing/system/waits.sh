@@ -40,7 +40,7 @@ is_missed_by_either() {
 solver=("$SOURCE"/src/{lu,offload,comm}/*.c)
 # The back end's are those behind done, wait and drain; its others only serve timing and closing.
 mapfile -t device_waits < <(
-    places 'hpl_(event_done|queue_wait|wait_for_urgent)\(' "${solver[@]}"
+    places 'hpl_(event_done|queue_wait|queue_follow|wait_for_urgent)\(' "${solver[@]}"
     places '(= |check\()cuda(EventQuery|StreamWaitEvent|StreamSynchronize)' device/cuda/device.c
 )
 mapfile -t message_waits < <(places 'hpl_(notices_arrived|messages_ended)\(' "${solver[@]}")

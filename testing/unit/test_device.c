@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "device/cpu/cpu.h"
+#include "device/gpu/gpu_device.h"
 #include "device/gpus.h"
 
 #include <math.h>
@@ -162,7 +163,8 @@ static void copies_and_transposes(void **state)
             const hpl_view from = carve(shapes[s][0], shapes[s][1], 1, layouts % 2);
             const hpl_view to = carve(shapes[s][0], shapes[s][1], 2, layouts / 2);
             upload();
-            hpl_copy(device, (hpl_queue)layouts, from, to);
+            hpl_copy(device, from.layout == to.layout ? (hpl_queue)layouts : HPL_QUEUE_STREAM, from,
+                     to);
             model_copy(from, to);
             compare(0);
         }
@@ -190,9 +192,10 @@ static void generates_any_rectangle(void **state)
 {
     use(state);
     const hpl_origin origins[] = {
-        {300, {300, 1, 0}, {300, 1, 0}, 0, 0},
-        {3000, {7, 3, 2}, {7, 2, 1}, 12, 5},
-        {2000000000, {1, 2, 1}, {64, 3, 0}, 900000000, 600000001},
+        {300, hpl_whole_axis(), hpl_whole_axis(), 0, 0},
+        {3000, hpl_cyclic_axis(7, 3, 2), hpl_cyclic_axis(7, 2, 1), 12, 5},
+        {3000, {7, 3, 2, true, 1}, {7, 4, 0, true, 3}, 12, 5},
+        {2000000000, hpl_cyclic_axis(1, 2, 1), hpl_cyclic_axis(64, 3, 0), 900000000, 600000001},
     };
     for (int o = 0; o < HPL_LENGTH(origins); o++) {
         const hpl_origin origin = origins[o];
@@ -225,10 +228,34 @@ static void moves_rows(void **state)
     }
 }
 
+static void permutes_rows(void **state)
+{
+    use(state);
+    const hpl_cycle_row list[] = {{0, 2}, {40, 0}, {7, 4}, {3, 0}, {22, 0}, {1, 0}, {9, 1}};
+    const int32_t sources[] = {40, 0, 3, 22, 1, 7, 9};
+    for (hpl_layout layout = 0; layout < 2; layout++) {
+        const hpl_view a = carve(41, 1029, 1, layout), old = carve(41, 1029, 0, layout);
+        const hpl_view cycles = carve(1, HPL_LENGTH(list), 0, HPL_BY_ROWS);
+        memcpy(at(cycles, 0, 0), list, sizeof list);
+        model_copy(a, old);
+        upload();
+        hpl_permute_rows(device, HPL_QUEUE_URGENT, a, cycles);
+        for (int i = 0; i < HPL_LENGTH(list); i++)
+            model_copy(hpl_view_rows(old, sources[i], 1), hpl_view_rows(a, list[i].row, 1));
+        compare(0);
+    }
+}
+
+static void forget(hpl_view a)
+{
+    for (int64_t e = 0; e < a.rows * a.ld; e++)
+        model[a.offset + e] = NAN;
+}
+
 typedef enum { IN_PLACE, EXCHANGED, WITHOUT_TOP } source_kind;
 
 static void check_trailing_update(hpl_queue queue, int64_t m, int64_t n, int64_t k,
-                                  source_kind kind)
+                                  source_kind kind, bool inverted)
 {
     const hpl_view columns = carve(k + m, n, 7, HPL_BY_ROWS);
     const int32_t swaps = (int32_t)hpl_min(k, m);
@@ -241,14 +268,19 @@ static void check_trailing_update(hpl_queue queue, int64_t m, int64_t n, int64_t
         .to_u = carve_moves(k, (hpl_move){(int32_t)(k + swaps - 1), 0}, (hpl_move){-1, 1}),
         .to_c = carve_moves(swaps, (hpl_move){0, swaps - 1}, (hpl_move){1, -1}),
         .scratch = carve(k, n, HPL_SCRATCH_PAD, HPL_BY_ROWS),
+        .spare = carve(kind == WITHOUT_TOP ? k : 0, n, 1, HPL_BY_ROWS),
     };
+    const hpl_view inverses = carve(k, hpl_inverses_width(k), 0, HPL_BY_ROWS);
     upload();
+    if (inverted)
+        update.inverses = hpl_invert_blocks(device, queue, update.l11, inverses);
     hpl_apply(device, queue, &update);
     model_moves(update.source, update.scratch, update.to_u);
     model_moves(update.source, update.c, update.to_c);
     model_eliminate(&update, update.scratch);
-    for (int64_t e = 0; e < k * update.scratch.ld; e++)
-        model[update.scratch.offset + e] = NAN;
+    forget(update.scratch);
+    forget(update.spare);
+    forget(update.inverses);
     compare(1e-12);
 }
 
@@ -261,8 +293,19 @@ static void updates_the_trailing_matrix(void **state)
     for (int s = 0; s < HPL_LENGTH(steps); s++)
         for (source_kind kind = IN_PLACE; kind <= WITHOUT_TOP; kind++)
             check_trailing_update(kind == EXCHANGED ? HPL_QUEUE_URGENT : HPL_QUEUE_BULK,
-                                  steps[s][0], steps[s][1], steps[s][2], kind);
-    check_trailing_update(HPL_QUEUE_BULK, 1201, 647, 8, IN_PLACE); /* in slices */
+                                  steps[s][0], steps[s][1], steps[s][2], kind, true);
+    check_trailing_update(HPL_QUEUE_BULK, 131, 141, 290, IN_PLACE, false);
+}
+
+/* The card is taken to be so slow that the product needs several launches. */
+static void updates_in_slices(void **state)
+{
+    use(state);
+    hpl_gpu_device *gpu = (hpl_gpu_device *)device;
+    const double usual = gpu->slice_flops;
+    gpu->slice_flops = 3e6;
+    check_trailing_update(HPL_QUEUE_BULK, 1201, 647, 8, IN_PLACE, true);
+    gpu->slice_flops = usual;
 }
 
 static void updates_inside_a_panel(void **state)
@@ -298,6 +341,21 @@ static void multiplies(void **state)
         const hpl_view c = carve(steps[s][0], steps[s][1], 3, HPL_BY_ROWS);
         upload();
         hpl_gemm(device, HPL_QUEUE_STREAM, a, b, c);
+        model_multiply(a, b, c);
+        compare(1e-12);
+    }
+}
+
+/* The simulator ends a run that gives cuBLASLt anything else. */
+static void multiplies_with_the_large_kernel_where_operands_are_aligned(void **state)
+{
+    use(state);
+    enum { M = 256, N = 512, K = 512 };
+    for (int odd = 0; odd < 3; odd++) {
+        const hpl_view a = hpl_view_rows(carve(M + 2, K, 0, HPL_BY_COLS), odd == 1, M);
+        const hpl_view b = carve(K, N, odd == 2, HPL_BY_ROWS), c = carve(M, N, 2, HPL_BY_ROWS);
+        upload();
+        hpl_gemm(device, HPL_QUEUE_BULK, a, b, c);
         model_multiply(a, b, c);
         compare(1e-12);
     }
@@ -359,7 +417,7 @@ static void reaches_far_offsets(void **state)
     if (device->ops->free_memory(device) < bytes)
         skip();
     assert_int_equal(device->ops->buffer_create(device, HPL_MEMORY_DEVICE, bytes, &vast), 0);
-    const hpl_origin origin = {99, {99, 1, 0}, {99, 1, 0}, 0, 0};
+    const hpl_origin origin = {99, hpl_whole_axis(), hpl_whole_axis(), 0, 0};
     const hpl_view near = carve(far.rows, far.cols, 0, HPL_BY_ROWS);
     hpl_update update = {
         .l11 = carve_square(2, HPL_BY_COLS),
@@ -399,7 +457,7 @@ static void records_spans_on_queue_tracks(void **state)
     enum { COPIES = 3000 }; /* more events than the back end keeps */
     const double start = hpl_now();
     assert_int_equal(hpl_recorder_create(&device->recorder), 0);
-    check_trailing_update(HPL_QUEUE_BULK, 30, 20, 10, IN_PLACE);
+    check_trailing_update(HPL_QUEUE_BULK, 30, 20, 10, IN_PLACE, false);
     const hpl_view u = carve_square(4, HPL_BY_ROWS);
     const hpl_view x = carve(1, 4, 0, HPL_BY_ROWS);
     for (int i = 0; i < COPIES / 2; i++) {
@@ -478,16 +536,18 @@ static int close_devices(void **state)
 int main(void)
 {
     setenv("CUDASIM_MEMORY_MIB", "24000", 1);
-    setenv("HPL_CUDA_PIECE_MS", "0.001", 1);
     const struct CMUnitTest tests[] = {
         ON_EACH(copies_and_transposes),
         ON_EACH(copies_through_pinned_memory),
         ON(cuda_in_parts, copies_through_pinned_memory),
         ON_EACH(generates_any_rectangle),
         ON_EACH(moves_rows),
+        ON_EACH(permutes_rows),
         ON_EACH(updates_the_trailing_matrix),
+        ON_GPUS(updates_in_slices),
         ON_EACH(updates_inside_a_panel),
         ON_EACH(multiplies),
+        ON(cuda, multiplies_with_the_large_kernel_where_operands_are_aligned),
         ON_EACH(solves_backwards),
         ON_EACH(events_order_queues),
         ON_GPUS(reaches_far_offsets),

@@ -144,6 +144,7 @@ static const hpl_device_ops checks = {
     .copy = check_two,
     .transpose = check_two,
     .move_rows = check_three,
+    .permute_rows = check_two,
     .update = update,
     .update_panel = update_panel,
     .gemv = gemv,
@@ -181,9 +182,9 @@ static int check_message(const void *data, int count, MPI_Datatype type, MPI_Req
 /* If this is the message of a panel's pivots. */
 static void deliver(void *data)
 {
-    for (hpl_panel *panel = lu.panels; panel <= lu.panels + lu.depth; panel++) {
+    for (hpl_panel *panel = lu.panels; panel < lu.panels + lu.panel_count; panel++) {
         double *words = data;
-        if (panel->step < 0 || words != hpl_view_at(panel->sent_pivots, 0, 0))
+        if (!panel->bcast || words != hpl_view_at(panel->sent_pivots, 0, 0))
             continue;
         for (int64_t i = 0; i < panel->width; i++)
             words[i] = (double)pivot_of(panel->first + i);

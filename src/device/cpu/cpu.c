@@ -102,6 +102,11 @@ static void move_rows(hpl_device *device, hpl_queue queue, hpl_view from, hpl_vi
     submit(device, queue, hpl_cpu_move_rows(from, to, moves));
 }
 
+static void permute_rows(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view cycles)
+{
+    submit(device, queue, hpl_cpu_permute_rows(a, cycles));
+}
+
 static void update(hpl_device *device, hpl_queue queue, const hpl_update *operands)
 {
     submit(device, queue, hpl_cpu_update(cpu(device)->kernels, operands));
@@ -153,6 +158,7 @@ static const hpl_device_ops cpu_ops = {
     .transpose = transpose,
     .generate = generate,
     .move_rows = move_rows,
+    .permute_rows = permute_rows,
     .update = update,
     .update_panel = update_panel,
     .gemm = gemm,

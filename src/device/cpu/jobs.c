@@ -100,6 +100,22 @@ hpl_cpu_job hpl_cpu_move_rows(hpl_view from, hpl_view to, hpl_view moves)
     return (hpl_cpu_job){.stages = {stage}, .a = from, .b = to, .c = moves};
 }
 
+/* The rows that threads claim are the columns of the matrix. */
+static void permute_tile(const hpl_cpu_job *job, const hpl_cpu_turn *turn)
+{
+    const hpl_cycle_row *first = (const hpl_cycle_row *)hpl_view_at(job->c, 0, 0);
+    for (int64_t j = turn->i; j < turn->i + turn->m; j++)
+        for (const hpl_cycle_row *cycle = first; cycle < first + job->c.cols;
+             cycle += cycle->length)
+            hpl_rotate(hpl_view_at(job->a, 0, j), hpl_row_stride(job->a), cycle);
+}
+
+hpl_cpu_job hpl_cpu_permute_rows(hpl_view a, hpl_view cycles)
+{
+    const hpl_cpu_stage stage = by_rows(permute_tile, HPL_PHASE_EXCHANGE, a.cols, cycles.cols);
+    return (hpl_cpu_job){.stages = {stage}, .a = a, .c = cycles};
+}
+
 /* In a solving stage the rows that threads claim are U's columns. */
 static void solve_tile(const hpl_cpu_job *job, const hpl_cpu_turn *turn)
 {

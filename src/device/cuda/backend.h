@@ -7,24 +7,33 @@
 #include "base/error.h"
 #include "device/cuda/cublas_loader.h"
 #include "device/cuda/cuda_device.h"
-#include "device/gpu/gpu_device.h"
+#include "device/gpu/warm_up.h"
 
 #include <cuda_runtime_api.h>
 
-/* A twin has only the first two. */
 typedef struct {
     cudaStream_t stream;
     hpl_event *handed_over;
+    hpl_buffer staging; /* pinned, for copies of pageable memory; a twin has none */
+    /* Only in a queue that computes. */
     cublasHandle_t blas;
     void *workspace;
-    hpl_buffer staging; /* pinned, for copies of pageable memory */
 } hpl_cuda_queue;
+
+/* The kernel that cuBLAS takes for a large product, for one layout of B. */
+typedef struct {
+    cublasLtMatmulDesc_t operation;
+    cublasLtMatmulAlgo_t algorithm;
+    bool usable;
+} hpl_cuda_large_kernel;
 
 typedef struct {
     hpl_gpu_device base;
     int ordinal;
     hpl_cuda_queue queues[HPL_GPU_QUEUES];
     size_t part_bytes; /* host memory is pinned in parts of this size */
+    cublasLtHandle_t lt;
+    hpl_cuda_large_kernel large_kernels[2]; /* by hpl_layout */
 } hpl_cuda;
 
 static inline hpl_cuda *hpl_cuda_of(hpl_device *device)
@@ -87,8 +96,35 @@ void hpl_cuda_copy(hpl_gpu_device *gpu, hpl_queue queue, hpl_view from, hpl_view
 void hpl_cuda_transpose(hpl_gpu_device *gpu, hpl_queue queue, hpl_view from, hpl_view to);
 void hpl_cuda_move_rows(hpl_gpu_device *gpu, hpl_queue queue, hpl_view from, hpl_view to,
                         hpl_view moves);
+void hpl_cuda_permute_rows(hpl_gpu_device *gpu, hpl_queue queue, hpl_view a, hpl_view cycles);
+/* With at least threads_x threads along x. */
+void hpl_cuda_launch(const hpl_cuda_queue *queue, const void *kernel, int64_t threads_x,
+                     int64_t blocks_y, void *args);
+
+/* A product as cuBLAS sees it, with c stored by columns. */
+typedef struct {
+    hpl_view a, b, c;
+} hpl_cuda_product;
+
+static inline cublasOperation_t hpl_cuda_operation(hpl_view a)
+{
+    return a.layout == HPL_BY_COLS ? CUBLAS_OP_N : CUBLAS_OP_T;
+}
+
+/* large_kernel.c. Where cuBLASLt offers no such kernel, none is usable. Stopping needs no start. */
+int hpl_cuda_large_kernels_start(hpl_cuda *cuda);
+cublasStatus_t hpl_cuda_large_kernels_stop(hpl_cuda *cuda);
+/* Queues c -= a b with that kernel. Returns false, and queues nothing, if it cannot take these
+ * operands. */
+bool hpl_cuda_large_kernel_run(hpl_cuda *cuda, hpl_queue queue, hpl_cuda_product p);
+
+/* tune.c */
+hpl_gpu_tuner hpl_cuda_tune;
 
 /* multiply.c and solve.c: the primitives that compute. */
-void hpl_cuda_multiply(hpl_gpu_device *gpu, hpl_queue queue, hpl_view a, hpl_view b, hpl_view c);
+hpl_gpu_product hpl_cuda_multiply, hpl_cuda_vendors_multiply, hpl_cuda_assign_product;
+/* With the large product's kernel wherever that can take the operands, however small they are. */
+hpl_gpu_product hpl_cuda_large_kernel_multiply;
+void hpl_cuda_invert_blocks(hpl_gpu_device *gpu, hpl_queue queue, hpl_view l11, hpl_view inverses);
 void hpl_cuda_solve(hpl_gpu_device *gpu, hpl_queue queue, hpl_view l, hpl_view u);
 void hpl_cuda_trsv(hpl_gpu_device *gpu, hpl_queue queue, hpl_view u, hpl_view x);

@@ -2,9 +2,11 @@
 /* cuBLAS, loaded at run time so that the programs start on a node that lacks it. */
 #pragma once
 
+#include <cublasLt.h>
 #include <cublas_v2.h>
 
-/* Each member, and the symbol behind it. Names without _v2 would be the legacy interface's. */
+/* Each member, and the symbol behind it. Names without _v2 would be the legacy interface's. Those
+ * of cuBLASLt are found through cuBLAS, which depends on it. */
 #define HPL_CUBLAS_FUNCTIONS(X)                                                                    \
     X(create, cublasCreate_v2)                                                                     \
     X(destroy, cublasDestroy_v2)                                                                   \
@@ -17,7 +19,20 @@
     X(trsm, cublasDtrsm_v2)                                                                        \
     X(gemv, cublasDgemv_v2)                                                                        \
     X(trsv, cublasDtrsv_v2)                                                                        \
-    X(geam, cublasDgeam)
+    X(geam, cublasDgeam)                                                                           \
+    X(lt_create, cublasLtCreate)                                                                   \
+    X(lt_destroy, cublasLtDestroy)                                                                 \
+    X(layout_create, cublasLtMatrixLayoutCreate)                                                   \
+    X(layout_destroy, cublasLtMatrixLayoutDestroy)                                                 \
+    X(operation_create, cublasLtMatmulDescCreate)                                                  \
+    X(operation_set, cublasLtMatmulDescSetAttribute)                                               \
+    X(operation_destroy, cublasLtMatmulDescDestroy)                                                \
+    X(preference_create, cublasLtMatmulPreferenceCreate)                                           \
+    X(preference_set, cublasLtMatmulPreferenceSetAttribute)                                        \
+    X(preference_destroy, cublasLtMatmulPreferenceDestroy)                                         \
+    X(heuristic, cublasLtMatmulAlgoGetHeuristic)                                                   \
+    X(check_algorithm, cublasLtMatmulAlgoCheck)                                                    \
+    X(matmul, cublasLtMatmul)
 
 typedef struct {
 #define HPL_MEMBER(member, symbol) __typeof__(symbol) *(member);

@@ -25,8 +25,8 @@ int hpl_cuda_bad_settings(const hpl_gpu *gpu, hpl_bad_setting found[HPL_BAD_SETT
 /* "CUDA runtime 13.0, driver 13.0, cuBLAS 13.1.0", as far as known; "" in a build without CUDA. */
 const char *hpl_cuda_versions(void);
 
-/* The bytes of cuBLAS workspace that each queue of an open GPU holds. cuBLAS asks for 32 MiB on the
- * large cards, and 4 MiB on the others; with less than 16 KiB its routines may fail. */
+/* The bytes of cuBLAS workspace that each queue holds, if it computes. cuBLAS asks for 32 MiB on
+ * the large cards, and 4 MiB on the others; with less than 16 KiB its routines may fail. */
 static inline size_t hpl_cuda_workspace(const hpl_gpu *gpu)
 {
     return (size_t)hpl_clamp((int64_t)hpl_gpu_usable(gpu) / 1024, 16 << 10, 32 << 20);

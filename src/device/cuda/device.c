@@ -3,7 +3,6 @@
 #include "device/cuda/backend.h"
 #include "device/cuda/kernels.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -115,14 +114,17 @@ static cudaError_t release(hpl_cuda *cuda, cublasStatus_t *blas_status)
             hpl_gpu_timeline_destroy(&cuda->base, (hpl_queue)i);
         if (queue->handed_over)
             cudaEventDestroy((cudaEvent_t)queue->handed_over);
-        const cublasStatus_t status =
+        const cublasStatus_t destroyed =
             queue->blas ? hpl_cublas.destroy(queue->blas) : CUBLAS_STATUS_SUCCESS;
-        if (status)
-            *blas_status = status;
+        if (destroyed)
+            *blas_status = destroyed;
         cudaFree(queue->workspace);
         cudaFreeHost(queue->staging.handle);
         cudaStreamDestroy(queue->stream);
     }
+    const cublasStatus_t status = hpl_cuda_large_kernels_stop(cuda);
+    if (status)
+        *blas_status = status;
     free(cuda);
     return cudaGetLastError();
 }
@@ -145,6 +147,7 @@ static const hpl_device_ops cuda_ops = {
     .done = event_done,
     .wait = queue_wait,
     .generate = hpl_cuda_generate,
+    .invert_blocks = hpl_gpu_invert_blocks,
     .attach_thread = attach_thread,
     .free_memory = free_memory,
     .close = close_device,
@@ -155,10 +158,14 @@ static const hpl_gpu_primitives cuda_primitives = {
     .copy = hpl_cuda_copy,
     .transpose = hpl_cuda_transpose,
     .move_rows = hpl_cuda_move_rows,
+    .permute_rows = hpl_cuda_permute_rows,
     .trsv = hpl_cuda_trsv,
     .multiply = hpl_cuda_multiply,
+    .vendors_multiply = hpl_cuda_vendors_multiply,
     .solve = hpl_cuda_solve,
     .solve_block = 128,
+    .invert_blocks = hpl_cuda_invert_blocks,
+    .assign_product = hpl_cuda_assign_product,
     .hand_over = hand_over,
     .finish = finish,
     .stamp = stamp,
@@ -183,17 +190,19 @@ static int check_kernels(const hpl_gpu *gpu)
                     major, minor);
 }
 
-/* Every queue has a cuBLAS handle and a workspace of its own, since any of them may transpose. */
-static int equip(hpl_cuda_queue *queue, size_t workspace_bytes)
+static int pin_staging(hpl_cuda_queue *queue, size_t workspace_bytes)
 {
-    cudaError_t error = cudaMalloc(&queue->workspace, workspace_bytes);
+    queue->staging.bytes = (size_t)hpl_min((int64_t)workspace_bytes, 4L * HPL_MIB);
+    return hpl_cuda_status(
+        cudaHostAlloc(&queue->staging.handle, queue->staging.bytes, cudaHostAllocDefault),
+        "pinning a staging buffer");
+}
+
+static int start_cublas(hpl_cuda_queue *queue, size_t workspace_bytes)
+{
+    const cudaError_t error = cudaMalloc(&queue->workspace, workspace_bytes);
     if (error)
         return hpl_cuda_status(error, "allocating a workspace for cuBLAS");
-    queue->staging.bytes = (size_t)hpl_min((int64_t)workspace_bytes, 4L * HPL_MIB);
-    error = cudaHostAlloc(&queue->staging.handle, queue->staging.bytes, cudaHostAllocDefault);
-    if (error)
-        return hpl_cuda_status(error, "pinning a staging buffer");
-
     cublasStatus_t status = hpl_cublas.create(&queue->blas);
     if (!status)
         status = hpl_cublas.set_stream(queue->blas, queue->stream);
@@ -224,25 +233,12 @@ static int queues_create(hpl_cuda *cuda, const hpl_gpu *gpu)
         if (!status)
             status = event_create(&cuda->base.device, &queue->handed_over);
     }
-    for (int i = 0; i < HPL_QUEUES && !status; i++)
-        status = equip(&cuda->queues[i], hpl_cuda_workspace(gpu));
+    for (hpl_queue queue = 0; queue < HPL_QUEUES && !status; queue++) {
+        status = pin_staging(&cuda->queues[queue], hpl_cuda_workspace(gpu));
+        if (!status && hpl_queue_computes(queue))
+            status = start_cublas(&cuda->queues[queue], hpl_cuda_workspace(gpu));
+    }
     return status;
-}
-
-/* Sets *seconds to 0 if the variable is unset or empty. */
-static int read_forced_slice(double *seconds)
-{
-    const char *text = getenv("HPL_CUDA_PIECE_MS");
-    *seconds = 0;
-    if (!text || !*text)
-        return HPL_OK;
-    char *end = NULL;
-    *seconds = 1e-3 * strtod(text, &end);
-    if (*end || !isfinite(*seconds) || *seconds <= 0)
-        return hpl_fail(HPL_BAD_INPUT,
-                        "HPL_CUDA_PIECE_MS is \"%s\"; expected a positive number of milliseconds",
-                        text);
-    return HPL_OK;
 }
 
 static int start(hpl_cuda *cuda, const hpl_gpu *gpu)
@@ -258,10 +254,9 @@ static int start(hpl_cuda *cuda, const hpl_gpu *gpu)
             "counting multiprocessors");
     if (!status)
         status = queues_create(cuda, gpu);
-    double slice_s = 0;
     if (!status)
-        status = read_forced_slice(&slice_s);
-    return status ? status : hpl_gpu_warm_up(&cuda->base, hpl_gpu_room_to_open(gpu), slice_s);
+        status = hpl_cuda_large_kernels_start(cuda);
+    return status ? status : hpl_gpu_warm_up(&cuda->base, hpl_gpu_room_to_open(gpu), hpl_cuda_tune);
 }
 
 int hpl_cuda_open(hpl_device **device, const hpl_gpu *gpu)

@@ -15,13 +15,13 @@ static void set_unless_given(const char *variable, const char *value)
 
 /* This runs before main(), since MPI may start the driver first.
  *
- * Under MPS a process has two work queues by default. And a kernel that is loaded on its first use
- * waits for all queued work. cuBLAS picks among hundreds by rules of its own, so no warm-up can be
- * sure to reach all that a solve will. */
+ * A process has eight work queues by default, and two under MPS. And a kernel that is loaded on its
+ * first use waits for all queued work. cuBLAS picks among hundreds by rules of its own, so no
+ * warm-up can be sure to reach all that a solve will. */
 __attribute__((constructor)) static void set_defaults(void)
 {
-    _Static_assert(HPL_GPU_QUEUES <= 8, "a work queue for each stream");
-    set_unless_given("CUDA_DEVICE_MAX_CONNECTIONS", "8");
+    _Static_assert(HPL_GPU_QUEUES <= 12, "a work queue for each stream");
+    set_unless_given("CUDA_DEVICE_MAX_CONNECTIONS", "12");
     set_unless_given("CUDA_MODULE_LOADING", "EAGER");
 }
 

@@ -54,3 +54,33 @@ HPL_KERNEL void hpl_move_kernel(hpl_move_args args)
         }
     }
 }
+
+/* A thread has one cycle in one column, so no other touches its elements. */
+HPL_KERNEL void hpl_permute_kernel(hpl_permute_args args)
+{
+    const int64_t j = (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
+    if (j >= args.cols)
+        return;
+    for (int64_t i = blockIdx.y; i < args.count; i += gridDim.y)
+        if (args.cycles[i].length > 0)
+            hpl_rotate(args.a.first + j * args.a.col_stride, args.a.row_stride, args.cycles + i);
+}
+
+/* A thread finds one column of a block's inverse, by forward substitution. It also goes through the
+ * zeros above the diagonal, so that neighbouring threads read one element of l and neighbouring
+ * elements of the inverse. */
+HPL_KERNEL void hpl_invert_kernel(hpl_invert_args args)
+{
+    const int64_t j = (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
+    for (int64_t first = blockIdx.y * args.block; first + j < args.order && j < args.block;
+         first += gridDim.y * args.block) {
+        const double *l = args.l + first * args.ld_l + first;
+        double *x = args.inverses + first * args.ld_inverses + j;
+        for (int i = 0; i < args.block && first + i < args.order; i++) {
+            double sum = i == j ? 1 : 0;
+            for (int p = 0; p < i; p++)
+                sum -= l[p * args.ld_l + i] * x[p * args.ld_inverses];
+            x[i * args.ld_inverses] = sum;
+        }
+    }
+}

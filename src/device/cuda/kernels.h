@@ -3,6 +3,7 @@
  * shared memory. Any grid height is right; x must cover the columns. */
 #pragma once
 
+#include "base/cycles.h"
 #include "base/random.h"
 
 #ifdef __CUDACC__
@@ -34,5 +35,19 @@ typedef struct {
     int64_t count, cols;
 } hpl_move_args;
 
+typedef struct {
+    hpl_strided a;
+    const hpl_cycle_row *cycles;
+    int64_t count, cols;
+} hpl_permute_args;
+
+typedef struct {
+    const double *l;  /* order x order by columns, unit lower triangular */
+    double *inverses; /* order x block by rows */
+    int64_t order, block, ld_l, ld_inverses;
+} hpl_invert_args;
+
 HPL_KERNEL void hpl_generate_kernel(hpl_generate_args args);
 HPL_KERNEL void hpl_move_kernel(hpl_move_args args);
+HPL_KERNEL void hpl_permute_kernel(hpl_permute_args args);
+HPL_KERNEL void hpl_invert_kernel(hpl_invert_args args);

@@ -9,8 +9,8 @@
 
 enum { MAX_GRID_Y = 65535 };
 
-static void launch(const hpl_cuda_queue *queue, const void *kernel, int64_t threads_x,
-                   int64_t blocks_y, void *args)
+void hpl_cuda_launch(const hpl_cuda_queue *queue, const void *kernel, int64_t threads_x,
+                     int64_t blocks_y, void *args)
 {
     const dim3 grid = {(unsigned)hpl_ceil_div(threads_x, HPL_CUDA_THREADS),
                        (unsigned)hpl_min(blocks_y, MAX_GRID_Y), 1};
@@ -23,8 +23,8 @@ void hpl_cuda_generate(hpl_device *device, hpl_queue queue, hpl_origin origin, h
 {
     assert(to.layout == HPL_BY_ROWS);
     hpl_generate_args args = {origin, hpl_cuda_address(to), to.rows, to.cols, to.ld};
-    launch(&hpl_cuda_of(device)->queues[queue], (const void *)hpl_generate_kernel, to.cols,
-           hpl_ceil_div(to.rows, HPL_CUDA_GENERATE_ROWS), &args);
+    hpl_cuda_launch(&hpl_cuda_of(device)->queues[queue], (const void *)hpl_generate_kernel, to.cols,
+                    hpl_ceil_div(to.rows, HPL_CUDA_GENERATE_ROWS), &args);
 }
 
 static hpl_strided strided(hpl_view a)
@@ -36,8 +36,8 @@ static void move(const hpl_cuda_queue *queue, hpl_view from, hpl_view to, const 
                  int64_t count)
 {
     hpl_move_args args = {strided(from), strided(to), moves, count, to.cols};
-    launch(queue, (const void *)hpl_move_kernel, hpl_ceil_div(to.cols, HPL_CUDA_MOVE_COLS), count,
-           &args);
+    hpl_cuda_launch(queue, (const void *)hpl_move_kernel, hpl_ceil_div(to.cols, HPL_CUDA_MOVE_COLS),
+                    count, &args);
 }
 
 void hpl_cuda_move_rows(hpl_gpu_device *gpu, hpl_queue queue, hpl_view from, hpl_view to,
@@ -45,6 +45,14 @@ void hpl_cuda_move_rows(hpl_gpu_device *gpu, hpl_queue queue, hpl_view from, hpl
 {
     move(hpl_cuda_queue_of(gpu, queue), from, to, (const int32_t *)hpl_cuda_address(moves),
          moves.cols);
+}
+
+void hpl_cuda_permute_rows(hpl_gpu_device *gpu, hpl_queue queue, hpl_view a, hpl_view cycles)
+{
+    hpl_permute_args args = {strided(a), (const hpl_cycle_row *)hpl_cuda_address(cycles),
+                             cycles.cols, a.cols};
+    hpl_cuda_launch(hpl_cuda_queue_of(gpu, queue), (const void *)hpl_permute_kernel, a.cols,
+                    cycles.cols, &args);
 }
 
 /* Both are stored by columns. */

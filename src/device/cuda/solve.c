@@ -1,6 +1,16 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The triangular solves. */
 #include "device/cuda/backend.h"
+#include "device/cuda/kernels.h"
+
+void hpl_cuda_invert_blocks(hpl_gpu_device *gpu, hpl_queue queue, hpl_view l11, hpl_view inverses)
+{
+    assert(l11.layout == HPL_BY_COLS && inverses.layout == HPL_BY_ROWS);
+    hpl_invert_args args = {hpl_cuda_address(l11), hpl_cuda_address(inverses), l11.rows,
+                            inverses.cols,         hpl_cuda_stored(l11).ld,    inverses.ld};
+    hpl_cuda_launch(hpl_cuda_queue_of(gpu, queue), (const void *)hpl_invert_kernel, args.block,
+                    hpl_ceil_div(args.order, args.block), &args);
+}
 
 /* u = inverse(l) u. Stored by rows, u is its transpose to cuBLAS, and l' divides it on the right.
  */

@@ -22,6 +22,8 @@ typedef enum {
     TRANSPOSE,
     GENERATE,
     MOVE_ROWS,
+    PERMUTE_ROWS,
+    INVERT_BLOCKS,
     UPDATE,
     UPDATE_PANEL,
     GEMM,
@@ -99,6 +101,11 @@ static bool hand_on(hpl_device *device, call *c)
         break;
     case MOVE_ROWS:
         ops->move_rows(device, c->queue, c->a, c->b, c->c);
+        break;
+    case PERMUTE_ROWS:
+    case INVERT_BLOCKS:
+        (c->kind == PERMUTE_ROWS ? ops->permute_rows : ops->invert_blocks)(device, c->queue, c->a,
+                                                                           c->b);
         break;
     case UPDATE:
         ops->update(device, c->queue, &c->update);
@@ -191,6 +198,16 @@ static void move_rows(hpl_device *device, hpl_queue queue, hpl_view from, hpl_vi
     submit(device, (call){MOVE_ROWS, queue, .a = from, .b = to, .c = moves});
 }
 
+static void permute_rows(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view cycles)
+{
+    submit(device, (call){PERMUTE_ROWS, queue, .a = a, .b = cycles});
+}
+
+static void invert_blocks(hpl_device *device, hpl_queue queue, hpl_view l11, hpl_view inverses)
+{
+    submit(device, (call){INVERT_BLOCKS, queue, .a = l11, .b = inverses});
+}
+
 static void update(hpl_device *device, hpl_queue queue, const hpl_update *step)
 {
     submit(device, (call){UPDATE, queue, .update = *step});
@@ -236,6 +253,8 @@ void hpl_gpu_backlog_start(hpl_gpu_device *gpu, int64_t length)
     log->ops.transpose = transpose;
     log->ops.generate = generate;
     log->ops.move_rows = move_rows;
+    log->ops.permute_rows = permute_rows;
+    log->ops.invert_blocks = log->direct->invert_blocks ? invert_blocks : NULL;
     log->ops.update = update;
     log->ops.update_panel = update_panel;
     log->ops.gemm = gemm;

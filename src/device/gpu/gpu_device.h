@@ -22,6 +22,10 @@ enum {
 
 typedef struct hpl_gpu_device hpl_gpu_device;
 
+/* Takes any layouts. */
+typedef void hpl_gpu_product(hpl_gpu_device *gpu, hpl_queue queue, hpl_view a, hpl_view b,
+                             hpl_view c);
+
 /* Each is as the operation of its name in device.h, unless stated, but records no span. */
 typedef struct {
     /* Across the link it also takes a twin, and does not cut the copy into chunks. */
@@ -29,12 +33,18 @@ typedef struct {
     void (*transpose)(hpl_gpu_device *gpu, hpl_queue queue, hpl_view from, hpl_view to);
     void (*move_rows)(hpl_gpu_device *gpu, hpl_queue queue, hpl_view from, hpl_view to,
                       hpl_view moves);
+    void (*permute_rows)(hpl_gpu_device *gpu, hpl_queue queue, hpl_view a, hpl_view cycles);
     void (*trsv)(hpl_gpu_device *gpu, hpl_queue queue, hpl_view u, hpl_view x);
-    /* c -= a b, in any layouts; in slices of about slice_flops unless urgent. */
-    void (*multiply)(hpl_gpu_device *gpu, hpl_queue queue, hpl_view a, hpl_view b, hpl_view c);
+    /* c -= a b, in launches of at most about slice_flops unless urgent. */
+    hpl_gpu_product *multiply;
+    /* The same, uncut, and with no choice of ours. */
+    hpl_gpu_product *vendors_multiply;
     /* u = inverse(l) u, with l as an update's l11, of at most solve_block rows. */
     void (*solve)(hpl_gpu_device *gpu, hpl_queue queue, hpl_view l, hpl_view u);
     int64_t solve_block;
+    /* Both or neither. The second is c = a b. */
+    void (*invert_blocks)(hpl_gpu_device *gpu, hpl_queue queue, hpl_view l11, hpl_view inverses);
+    hpl_gpu_product *assign_product;
 
     /* Holds the later work of `next` until what `queue` has now is done. Either may be a twin. */
     void (*hand_over)(hpl_gpu_device *gpu, hpl_queue queue, hpl_queue next);
@@ -88,17 +98,20 @@ void hpl_gpu_copy(hpl_device *device, hpl_queue queue, hpl_view from, hpl_view t
 void hpl_gpu_transpose(hpl_device *device, hpl_queue queue, hpl_view from, hpl_view to);
 void hpl_gpu_move_rows(hpl_device *device, hpl_queue queue, hpl_view from, hpl_view to,
                        hpl_view moves);
+void hpl_gpu_permute_rows(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view cycles);
+void hpl_gpu_invert_blocks(hpl_device *device, hpl_queue queue, hpl_view l11, hpl_view inverses);
 void hpl_gpu_update(hpl_device *device, hpl_queue queue, const hpl_update *update);
 void hpl_gpu_update_panel(hpl_device *device, hpl_queue queue, const hpl_panel_update *update);
 void hpl_gpu_gemm(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view b, hpl_view c);
 void hpl_gpu_gemv(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view x, hpl_view y);
 void hpl_gpu_trsv(hpl_device *device, hpl_queue queue, hpl_view u, hpl_view x);
 
+/* All but hpl_gpu_invert_blocks(), which not every back end has. */
 #define HPL_GPU_OPERATIONS                                                                         \
     .drain = hpl_gpu_drain, .copy = hpl_gpu_copy, .transpose = hpl_gpu_transpose,                  \
-    .move_rows = hpl_gpu_move_rows, .update = hpl_gpu_update,                                      \
-    .update_panel = hpl_gpu_update_panel, .gemm = hpl_gpu_gemm, .gemv = hpl_gpu_gemv,              \
-    .trsv = hpl_gpu_trsv
+    .move_rows = hpl_gpu_move_rows, .permute_rows = hpl_gpu_permute_rows,                          \
+    .update = hpl_gpu_update, .update_panel = hpl_gpu_update_panel, .gemm = hpl_gpu_gemm,          \
+    .gemv = hpl_gpu_gemv, .trsv = hpl_gpu_trsv
 
 /* timeline.c. With no recorder these do nothing. A span starts where the last one ended, unless
  * hpl_gpu_span_start() came between. Flushing needs empty queues. */
@@ -106,8 +119,3 @@ void hpl_gpu_span_start(hpl_gpu_device *gpu, hpl_queue queue);
 void hpl_gpu_span_end(hpl_gpu_device *gpu, hpl_queue queue, hpl_phase phase);
 void hpl_gpu_spans_flush(hpl_gpu_device *gpu);
 void hpl_gpu_timeline_destroy(hpl_gpu_device *gpu, hpl_queue queue);
-
-/* warm_up.c: runs every operation, and sets the device's rates and slice_flops. It takes well under
- * `cap` bytes, or a third of a MiB. A GEMM slice lasts slice_s; if that is 0, the warm-up chooses
- * the length by measurement. */
-int hpl_gpu_warm_up(hpl_gpu_device *gpu, size_t cap, double slice_s);

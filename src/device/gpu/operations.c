@@ -44,36 +44,68 @@ void hpl_gpu_move_rows(hpl_device *device, hpl_queue queue, hpl_view from, hpl_v
     hpl_gpu_span_end(gpu, queue, HPL_PHASE_EXCHANGE);
 }
 
-/* Larger triangles are halved, which turns most of a solve into DGEMM, in short launches. */
-static void solve(hpl_gpu_device *gpu, hpl_queue queue, hpl_view l, hpl_view u)
+void hpl_gpu_permute_rows(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view cycles)
 {
-    const hpl_gpu_primitives *run = gpu->primitives;
-    if (l.rows <= run->solve_block) {
-        run->solve(gpu, queue, l, u);
-        return;
-    }
-    const int64_t half = hpl_round_up(l.rows / 2, run->solve_block);
-    const int64_t rest = l.rows - half;
-    const hpl_view upper = hpl_view_rows(u, 0, half);
-    const hpl_view lower = hpl_view_rows(u, half, rest);
-    solve(gpu, queue, hpl_view_block(l, 0, 0, half, half), upper);
-    run->multiply(gpu, queue, hpl_view_block(l, half, 0, rest, half), upper, lower);
-    solve(gpu, queue, hpl_view_block(l, half, half, rest, rest), lower);
+    hpl_gpu_device *gpu = begin(device, queue);
+    gpu->primitives->permute_rows(gpu, queue, a, cycles);
+    hpl_gpu_span_end(gpu, queue, HPL_PHASE_EXCHANGE);
 }
 
+void hpl_gpu_invert_blocks(hpl_device *device, hpl_queue queue, hpl_view l11, hpl_view inverses)
+{
+    hpl_gpu_device *gpu = begin(device, queue);
+    gpu->primitives->invert_blocks(gpu, queue, l11, inverses);
+    hpl_gpu_span_end(gpu, queue, HPL_PHASE_TRSM);
+}
+
+/* u = inverse(l) b, which spoils b. Without inverted blocks, u is b itself. */
+typedef struct {
+    hpl_view l, inverses, b, u;
+} triangular_system;
+
+static triangular_system rows_of(triangular_system s, int64_t i, int64_t rows)
+{
+    return (triangular_system){hpl_view_block(s.l, i, i, rows, rows),
+                               hpl_view_empty(s.inverses) ? s.inverses
+                                                          : hpl_view_rows(s.inverses, i, rows),
+                               hpl_view_rows(s.b, i, rows), hpl_view_rows(s.u, i, rows)};
+}
+
+/* The triangle is halved down to blocks, which turns most of a solve into DGEMM. With inverted
+ * blocks, all of it is. */
+static void solve(hpl_gpu_device *gpu, hpl_queue queue, triangular_system s)
+{
+    const hpl_gpu_primitives *run = gpu->primitives;
+    const bool inverted = !hpl_view_empty(s.inverses);
+    const int64_t k = s.l.rows, block = inverted ? HPL_INVERTED_BLOCK : run->solve_block;
+    if (k > block) {
+        const int64_t half = hpl_round_up(k / 2, block);
+        const triangular_system upper = rows_of(s, 0, half), lower = rows_of(s, half, k - half);
+        solve(gpu, queue, upper);
+        run->multiply(gpu, queue, hpl_view_block(s.l, half, 0, k - half, half), upper.u, lower.b);
+        solve(gpu, queue, lower);
+    } else if (inverted) {
+        run->assign_product(gpu, queue, hpl_view_cols(s.inverses, 0, k), s.b, s.u);
+    } else {
+        run->solve(gpu, queue, s.l, s.u);
+    }
+}
+
+/* Inverted blocks multiply U straight into its place. Substitution leaves it to be copied there. */
 void hpl_gpu_update(hpl_device *device, hpl_queue queue, const hpl_update *update)
 {
     hpl_gpu_device *gpu = begin(device, queue);
     const hpl_gpu_primitives *run = gpu->primitives;
-    const hpl_view u = update->scratch;
+    const bool inverted = !hpl_view_empty(update->inverses), kept = !hpl_view_empty(update->top);
+    const hpl_view u = !inverted ? update->scratch : kept ? update->top : update->spare;
     assert(update->l11.layout == HPL_BY_COLS && u.rows == update->l11.rows);
 
-    run->move_rows(gpu, queue, update->source, u, update->to_u);
+    run->move_rows(gpu, queue, update->source, update->scratch, update->to_u);
     if (!hpl_view_empty(update->to_c))
         run->move_rows(gpu, queue, update->source, update->c, update->to_c);
     hpl_gpu_span_end(gpu, queue, HPL_PHASE_EXCHANGE);
-    solve(gpu, queue, update->l11, u);
-    if (!hpl_view_empty(update->top))
+    solve(gpu, queue, (triangular_system){update->l11, update->inverses, update->scratch, u});
+    if (kept && !inverted)
         run->copy(gpu, queue, u, update->top);
     hpl_gpu_span_end(gpu, queue, HPL_PHASE_TRSM);
     if (!hpl_view_empty(update->c))
@@ -85,7 +117,7 @@ void hpl_gpu_update_panel(hpl_device *device, hpl_queue queue, const hpl_panel_u
 {
     hpl_gpu_device *gpu = begin(device, queue);
     if (!hpl_view_empty(update->l11)) {
-        solve(gpu, queue, update->l11, update->u);
+        solve(gpu, queue, (triangular_system){.l = update->l11, .b = update->u, .u = update->u});
         hpl_gpu_span_end(gpu, queue, HPL_PHASE_TRSM);
     }
     if (!hpl_view_empty(update->c))
@@ -96,7 +128,8 @@ void hpl_gpu_update_panel(hpl_device *device, hpl_queue queue, const hpl_panel_u
 void hpl_gpu_gemm(hpl_device *device, hpl_queue queue, hpl_view a, hpl_view b, hpl_view c)
 {
     hpl_gpu_device *gpu = begin(device, queue);
-    gpu->primitives->multiply(gpu, queue, a, b, c);
+    const hpl_gpu_primitives *run = gpu->primitives;
+    (queue == HPL_QUEUE_URGENT ? run->vendors_multiply : run->multiply)(gpu, queue, a, b, c);
     hpl_gpu_span_end(gpu, queue, HPL_PHASE_GEMM);
 }
 

@@ -4,11 +4,15 @@
 #include "base/arith.h"
 #include "base/clock.h"
 
-enum { STRIP_WIDTH = 16 };
+#include <float.h>
+
+enum { STRIP_WIDTH = 16, CHECKED_SIDE = 64 };
 
 size_t hpl_probe_bytes(int64_t m, int64_t n, int64_t k)
 {
-    return (size_t)((n + k + HPL_SCRATCH_PAD) * (m + 2 * k + 1) + (m + k) * k) * sizeof(double);
+    return (size_t)((n + k + HPL_SCRATCH_PAD) * (m + 2 * k + 2) +
+                    (m + k + hpl_inverses_width(k)) * k) *
+           sizeof(double);
 }
 
 int hpl_probe_create(hpl_probe *probe, hpl_gpu_device *gpu, size_t bytes, size_t pinned_bytes)
@@ -31,12 +35,16 @@ void hpl_probe_destroy(hpl_probe *probe)
 static void fill(const hpl_probe *p)
 {
     const hpl_queue queue = HPL_QUEUE_BULK;
-    const hpl_axis axis = {p->k, 1, 0};
+    const hpl_axis axis = hpl_whole_axis();
     const hpl_origin origin = {p->m + p->k, axis, axis, 0, 0};
     hpl_move *moves = (hpl_move *)p->pinned.host;
-    for (int32_t i = 0; i < p->k; i++)
+    hpl_cycle_row *cycles = (hpl_cycle_row *)(p->pinned.host + p->k);
+    for (int32_t i = 0; i < p->k; i++) {
         moves[i] = (hpl_move){i, i};
+        cycles[i] = (hpl_cycle_row){i, 1};
+    }
     hpl_copy(p->device, queue, hpl_probe_line(&p->pinned, 0, p->k), p->moves);
+    hpl_copy(p->device, queue, hpl_probe_line(&p->pinned, p->k, p->k), p->cycles);
     hpl_generate(p->device, queue, origin, p->matrix);
     hpl_generate(p->device, queue, origin, p->scratch);
     hpl_copy(p->device, queue, hpl_view_cols(p->matrix, 0, p->k), p->panel);
@@ -54,7 +62,11 @@ void hpl_probe_shape(hpl_probe *probe, int64_t m, int64_t n, int64_t k)
     probe->matrix = (hpl_view){memory, 0, m + k, n + k, ld, HPL_BY_ROWS};
     probe->scratch = (hpl_view){memory, (m + k) * ld, k, n + k, ld, HPL_BY_ROWS};
     probe->moves = hpl_probe_line(memory, (m + 2 * k) * ld, k);
-    probe->panel = (hpl_view){memory, (m + 2 * k + 1) * ld, m + k, k, m + k, HPL_BY_COLS};
+    probe->cycles = hpl_probe_line(memory, (m + 2 * k + 1) * ld, k);
+    probe->panel = (hpl_view){memory, (m + 2 * k + 2) * ld, m + k, k, m + k, HPL_BY_COLS};
+    const int64_t width = hpl_inverses_width(k);
+    probe->inverses =
+        (hpl_view){memory, probe->panel.offset + (m + k) * k, k, width, width, HPL_BY_ROWS};
     fill(probe);
 }
 
@@ -68,11 +80,16 @@ hpl_update hpl_probe_step(const hpl_probe *probe, int64_t k, hpl_view columns)
     };
 }
 
-void hpl_probe_start_product(const hpl_probe *probe)
+void hpl_probe_start(const hpl_probe *probe, hpl_gpu_product *multiply)
 {
     const hpl_update update =
         hpl_probe_step(probe, probe->k, hpl_view_cols(probe->matrix, probe->k, probe->n));
-    probe->gpu->primitives->multiply(probe->gpu, HPL_QUEUE_BULK, update.l21, update.top, update.c);
+    multiply(probe->gpu, HPL_QUEUE_BULK, update.l21, update.top, update.c);
+}
+
+void hpl_probe_start_product(const hpl_probe *probe)
+{
+    hpl_probe_start(probe, probe->gpu->primitives->multiply);
 }
 
 double hpl_probe_product_s(const hpl_probe *probe)
@@ -83,9 +100,50 @@ double hpl_probe_product_s(const hpl_probe *probe)
     return hpl_now() - start;
 }
 
-/* What lu/block_column.c queues from one strip to the next: the upload; a gather, and a scatter to
- * each side, above and below; the solve and the product; and the download. Each of these kernels
- * may have to wait for the bulk update. It keeps to the scratch, which the product does not use. */
+double hpl_probe_confirmed_product_s(const hpl_probe *probe, double limit_s)
+{
+    const double seconds = hpl_probe_product_s(probe);
+    return seconds > limit_s ? fmin(seconds, hpl_probe_product_s(probe)) : seconds;
+}
+
+/* Queues its copy into the pinned memory, after `before` others of its size. */
+static hpl_view fetch(const hpl_probe *p, hpl_view a, int before)
+{
+    const hpl_view copy = {&p->pinned, before * a.rows * a.cols, a.rows, a.cols, a.rows, a.layout};
+    hpl_copy(p->device, HPL_QUEUE_BULK, a, copy);
+    return copy;
+}
+
+bool hpl_probe_multiplies_rightly(const hpl_probe *probe, hpl_gpu_product *multiply)
+{
+    const int64_t n = hpl_min(CHECKED_SIDE, probe->k);
+    const hpl_view a = hpl_view_block(probe->panel, 0, 0, n, n);
+    const hpl_view b = hpl_view_block(probe->matrix, 0, probe->k, n, n);
+    const hpl_view c = hpl_view_block(probe->matrix, probe->k, probe->k, n, n);
+    fill(probe);
+    const hpl_view host_a = fetch(probe, a, 0), host_b = fetch(probe, b, 1);
+    const hpl_view before = fetch(probe, c, 2);
+    multiply(probe->gpu, HPL_QUEUE_BULK, a, b, c);
+    const hpl_view after = fetch(probe, c, 3);
+    hpl_device_drain(probe->device);
+
+    /* Either sum has n + 1 terms, none above 1/2. */
+    const double allowed = DBL_EPSILON * (double)((n + 1) * (n + 1)) / 2;
+    bool right = true;
+    for (int64_t i = 0; i < n; i++) {
+        for (int64_t j = 0; j < n; j++) {
+            double sum = *hpl_view_at(before, i, j);
+            for (int64_t l = 0; l < n; l++)
+                sum -= *hpl_view_at(host_a, i, l) * *hpl_view_at(host_b, l, j);
+            right &= fabs(*hpl_view_at(after, i, j) - sum) <= allowed;
+        }
+    }
+    return right;
+}
+
+/* What lies between one strip and the next in lu/block_column.c: the upload, the row swaps, the
+ * solve, the product and the download. Each of the three kernels may have to wait for the bulk
+ * update. It keeps to the scratch, which the product does not use. */
 static void queue_strip(const hpl_probe *p)
 {
     const hpl_queue queue = HPL_QUEUE_URGENT;
@@ -93,18 +151,12 @@ static void queue_strip(const hpl_probe *p)
     const hpl_view l = hpl_view_transposed(p->scratch);
     const hpl_view strip = hpl_view_block(l, 0, 0, 2 * w, w);
     const hpl_view next = hpl_view_block(l, 0, w, 2 * w, w);
-    const hpl_view swapped = hpl_view_block(l, 0, 2 * w, w, w);
     const hpl_view on_host = {&p->pinned, p->k, 2 * w, w, 2 * w, HPL_BY_COLS};
-    const hpl_view moves = hpl_view_cols(p->moves, 0, w);
     const hpl_panel_update update = {hpl_view_rows(strip, 0, w), hpl_view_rows(strip, w, w),
                                      hpl_view_rows(next, 0, w), hpl_view_rows(next, w, w)};
 
     hpl_copy(p->device, queue, on_host, strip);
-    hpl_move_rows(p->device, queue, update.u, swapped, moves);
-    hpl_move_rows(p->device, queue, swapped, update.l11, moves);
-    hpl_move_rows(p->device, queue, swapped, update.l21, moves);
-    hpl_move_rows(p->device, queue, swapped, update.u, moves);
-    hpl_move_rows(p->device, queue, swapped, update.c, moves);
+    hpl_permute_rows(p->device, queue, next, hpl_view_cols(p->cycles, 0, w));
     hpl_apply_in_panel(p->device, queue, &update);
     hpl_copy(p->device, queue, next, on_host);
 }

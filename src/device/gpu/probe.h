@@ -13,8 +13,8 @@ typedef struct {
     hpl_device *device;
     hpl_buffer memory, pinned;
     int64_t m, n, k;
-    hpl_view matrix, panel, scratch;
-    hpl_view moves; /* k of them, each of a row to itself */
+    hpl_view matrix, panel, scratch, inverses;
+    hpl_view moves, cycles; /* k of each, which leave every row where it is */
 } hpl_probe;
 
 size_t hpl_probe_bytes(int64_t m, int64_t n, int64_t k);
@@ -30,8 +30,15 @@ void hpl_probe_shape(hpl_probe *probe, int64_t m, int64_t n, int64_t k);
 hpl_update hpl_probe_step(const hpl_probe *probe, int64_t k, hpl_view columns);
 
 /* Queues the m x n x k product as bulk work. */
+void hpl_probe_start(const hpl_probe *probe, hpl_gpu_product *multiply);
+/* The same, as the solver would. */
 void hpl_probe_start_product(const hpl_probe *probe);
 double hpl_probe_product_s(const hpl_probe *probe);
+/* A sample above `limit_s` may be the host's doing, so this takes a second to believe it. */
+double hpl_probe_confirmed_product_s(const hpl_probe *probe, double limit_s);
+
+/* Whether a small product is what plain loops on the host make of it. Leaves the probe's shape. */
+bool hpl_probe_multiplies_rightly(const hpl_probe *probe, hpl_gpu_product *multiply);
 
 /* From the queueing of a small strip's copies and kernels until the host knows of their end, alone
  * or beside the product. It is a median, since the host may be held up. */

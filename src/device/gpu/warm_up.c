@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Before any clock starts: runs every operation, measures the card, and picks the length of the
- * bulk update's GEMM slices. */
+#include "device/gpu/warm_up.h"
+
 #include "base/clock.h"
-#include "device/gpu/probe.h"
+#include "base/error.h"
 
 enum {
     MIN_ORDER = 128,
@@ -13,9 +13,6 @@ enum {
 };
 
 static const double long_enough_s = 3e-3; /* a product that can be timed, and can be in the way */
-static const double good_latency_s = 0.5e-3;
-static const double shortest_slice_s = 0.15e-3, longest_slice_s = 10e-3;
-static const double most_slice_cost = 0.04; /* of the product's time */
 
 static int64_t depth_for(int64_t n)
 {
@@ -42,7 +39,11 @@ static void exercise(const hpl_probe *p, hpl_queue queue)
     trailing.to_u = p->moves;
     trailing.scratch = hpl_view_cols(p->scratch, 0, width);
     hpl_apply(device, queue, &trailing);
+    trailing.inverses = hpl_invert_blocks(device, queue, trailing.l11, p->inverses);
+    if (!hpl_view_empty(trailing.inverses))
+        hpl_apply(device, queue, &trailing);
     hpl_gemm(device, queue, trailing.l21, trailing.scratch, trailing.c);
+    hpl_permute_rows(device, queue, p->panel, p->cycles);
 
     for (int64_t k = 16; 2 * k <= p->k; k *= 2) {
         const hpl_update inner = hpl_probe_step(p, k, hpl_view_cols(p->panel, k, k));
@@ -55,30 +56,24 @@ static void exercise(const hpl_probe *p, hpl_queue queue)
     hpl_device_drain(device);
 }
 
-/* A sample above `limit_s` may be the host's doing, so it takes a second to believe it. */
-static double time_product(const hpl_probe *p, double limit_s)
-{
-    const double seconds = hpl_probe_product_s(p);
-    return seconds > limit_s ? fmin(seconds, hpl_probe_product_s(p)) : seconds;
-}
-
 /* Grows the problem until its product can be timed, and returns how long it takes. On a slow card
  * even a product of one tile takes long, and says nothing of the rate. */
 static double measure_gemm(hpl_probe *p)
 {
-    static const hpl_queue multiplying[] = {HPL_QUEUE_URGENT, HPL_QUEUE_STREAM, HPL_QUEUE_BULK};
     double seconds = 0;
     for (int64_t n = MIN_ORDER; seconds < long_enough_s && bytes_for(n) <= p->memory.bytes;
          n *= 2) {
         const int64_t side = n / HPL_GPU_TILE;
         const bool last = bytes_for(2 * n) > p->memory.bytes;
         hpl_probe_shape(p, n, n, depth_for(n));
-        for (int i = 0; i < HPL_LENGTH(multiplying); i++) {
-            exercise(p, multiplying[i]);
+        for (hpl_queue queue = 0; queue < HPL_QUEUES; queue++) {
+            if (!hpl_queue_computes(queue))
+                continue;
+            exercise(p, queue);
             hpl_probe_shape(p, n, n, depth_for(n)); /* for fresh operands */
         }
         if (last || side * side >= p->gpu->units)
-            seconds = time_product(p, last ? 0 : long_enough_s);
+            seconds = hpl_probe_confirmed_product_s(p, last ? 0 : long_enough_s);
     }
     p->device->rates.gemm_flops = 2.0 * (double)(p->n * p->n * p->k) / seconds;
     return seconds;
@@ -100,37 +95,19 @@ static void measure_link(const hpl_probe *p)
     p->device->rates.link_bytes = 2.0 * (double)p->pinned.bytes / seconds;
 }
 
-static void set_slices(const hpl_probe *p, double slice_s)
+static int measure(hpl_probe *p, hpl_gpu_tuner *tune)
 {
-    p->gpu->slice_flops = slice_s * p->device->rates.gemm_flops;
+    p->gpu->slice_flops = INFINITY;
+    const double product_s = measure_gemm(p);
+    if (!hpl_probe_multiplies_rightly(p, p->gpu->primitives->vendors_multiply))
+        return hpl_fail(HPL_WRONG_RESULT, "%s computed a wrong product in its check at start-up",
+                        p->device->name);
+    tune(p, product_s);
+    measure_link(p);
+    return HPL_OK;
 }
 
-/* Where urgent work gets in beside a running kernel, slices can be long. Where it waits for the
- * kernel's end, take the shortest that cost the product little, provided that they prove to help.
- */
-static void choose_slices(const hpl_probe *p, double product_s, double forced_s)
-{
-    double *latency_s = &p->device->rates.latency_s;
-    set_slices(p, forced_s > 0 ? forced_s : longest_slice_s);
-    *latency_s = hpl_probe_strip_s(p, true);
-    if (forced_s > 0 || *latency_s <= good_latency_s)
-        return;
-
-    const double limit_s = (1 + most_slice_cost) * product_s;
-    double slice_s = shortest_slice_s / 2;
-    do {
-        slice_s *= 2;
-        set_slices(p, slice_s);
-    } while (slice_s < *latency_s && time_product(p, limit_s) > limit_s);
-
-    const double with_short_s = hpl_probe_strip_s(p, true);
-    if (with_short_s < *latency_s / 2)
-        *latency_s = with_short_s;
-    else
-        set_slices(p, longest_slice_s);
-}
-
-int hpl_gpu_warm_up(hpl_gpu_device *gpu, size_t cap, double slice_s)
+int hpl_gpu_warm_up(hpl_gpu_device *gpu, size_t cap, hpl_gpu_tuner *tune)
 {
     const size_t budget = gpu->device.ops->free_memory(&gpu->device) / MEMORY_SHARE;
     int64_t n = MAX_ORDER;
@@ -138,13 +115,9 @@ int hpl_gpu_warm_up(hpl_gpu_device *gpu, size_t cap, double slice_s)
         n /= 2;
     const size_t pinned_bytes = (size_t)hpl_min((int64_t)bytes_for(n), MAX_PINNED_BYTES);
     hpl_probe probe;
-    const int status = hpl_probe_create(&probe, gpu, bytes_for(n), pinned_bytes);
-    if (!status) {
-        gpu->slice_flops = INFINITY;
-        const double product_s = measure_gemm(&probe);
-        choose_slices(&probe, product_s, slice_s);
-        measure_link(&probe);
-    }
+    int status = hpl_probe_create(&probe, gpu, bytes_for(n), pinned_bytes);
+    if (!status)
+        status = measure(&probe, tune);
     hpl_probe_destroy(&probe);
     return status;
 }

@@ -4,7 +4,7 @@
 
 #include "base/arith.h"
 #include "base/error.h"
-#include "device/gpu/gpu_device.h"
+#include "device/gpu/warm_up.h"
 #include "device/opencl/library.h"
 #include "device/opencl/opencl_device.h"
 
@@ -22,6 +22,7 @@ typedef enum {
     HPL_CL_TRANSPOSE,
     HPL_CL_SUBTRACT,
     HPL_CL_MOVE,
+    HPL_CL_PERMUTE,
     HPL_CL_GENERATE,
     HPL_CL_SOLVE,
     HPL_CL_TRSV,
@@ -87,6 +88,7 @@ void hpl_cl_copy(hpl_gpu_device *gpu, hpl_queue queue, hpl_view from, hpl_view t
 void hpl_cl_subtract(hpl_gpu_device *gpu, hpl_queue queue, hpl_view what, hpl_view from);
 void hpl_cl_move_rows(hpl_gpu_device *gpu, hpl_queue queue, hpl_view from, hpl_view to,
                       hpl_view moves);
+void hpl_cl_permute_rows(hpl_gpu_device *gpu, hpl_queue queue, hpl_view a, hpl_view cycles);
 void hpl_cl_generate(hpl_device *device, hpl_queue queue, hpl_origin origin, hpl_view to);
 void hpl_cl_solve(hpl_gpu_device *gpu, hpl_queue queue, hpl_view l, hpl_view u);
 void hpl_cl_trsv(hpl_gpu_device *gpu, hpl_queue queue, hpl_view u, hpl_view x);
@@ -95,3 +97,6 @@ void hpl_cl_trsv(hpl_gpu_device *gpu, hpl_queue queue, hpl_view u, hpl_view x);
 int hpl_cl_blas_start(hpl_cl *cl);
 int hpl_cl_blas_stop(hpl_cl *cl);
 void hpl_cl_multiply(hpl_gpu_device *gpu, hpl_queue queue, hpl_view a, hpl_view b, hpl_view c);
+
+/* slices.c */
+hpl_gpu_tuner hpl_cl_choose_slices;

@@ -164,8 +164,10 @@ static const hpl_gpu_primitives opencl_primitives = {
     .copy = copy,
     .transpose = hpl_cl_copy,
     .move_rows = hpl_cl_move_rows,
+    .permute_rows = hpl_cl_permute_rows,
     .trsv = hpl_cl_trsv,
     .multiply = hpl_cl_multiply,
+    .vendors_multiply = hpl_cl_multiply,
     .solve = hpl_cl_solve,
     .solve_block = HPL_CL_SOLVE_BLOCK,
     .hand_over = hand_over,
@@ -209,8 +211,6 @@ static int context_create(hpl_cl *cl)
 
 static int start(hpl_cl *cl)
 {
-    /* A CPU gains nothing from short slices, and these keep a tile's rows of L in its cache. */
-    const double slice_s = cl->gpu.shares_cores ? 0.025 : 0;
     int status = context_create(cl);
     for (int i = 0; i < HPL_GPU_QUEUES && !status; i++)
         status = queue_create(cl, (hpl_queue)i);
@@ -218,7 +218,9 @@ static int start(hpl_cl *cl)
         status = hpl_cl_kernels_create(cl);
     if (!status)
         status = hpl_cl_blas_start(cl);
-    return status ? status : hpl_gpu_warm_up(&cl->base, hpl_gpu_room_to_open(&cl->gpu), slice_s);
+    return status
+               ? status
+               : hpl_gpu_warm_up(&cl->base, hpl_gpu_room_to_open(&cl->gpu), hpl_cl_choose_slices);
 }
 
 /* A runtime that compiles with LLVM puts its handlers in place of the program's. */

@@ -31,7 +31,7 @@ static const struct {
     [HPL_CL_COPY] = {"copy", {256, 1}},         [HPL_CL_TRANSPOSE] = {"copy", {32, 8}},
     [HPL_CL_SUBTRACT] = {"subtract", {256, 1}}, [HPL_CL_MOVE] = {"move", {256, 1}},
     [HPL_CL_GENERATE] = {"generate", {64, 1}},  [HPL_CL_SOLVE] = {"solve", {64, 1}},
-    [HPL_CL_TRSV] = {"trsv", {128, 1}},
+    [HPL_CL_TRSV] = {"trsv", {128, 1}},         [HPL_CL_PERMUTE] = {"permute", {256, 1}},
 };
 
 typedef struct {
@@ -156,6 +156,11 @@ void hpl_cl_move_rows(hpl_gpu_device *gpu, hpl_queue queue, hpl_view from, hpl_v
 {
     pass_view((hpl_cl *)gpu, HPL_CL_MOVE, 2, moves);
     launch_on_pair(gpu, queue, HPL_CL_MOVE, from, to, moves.cols, to.cols);
+}
+
+void hpl_cl_permute_rows(hpl_gpu_device *gpu, hpl_queue queue, hpl_view a, hpl_view cycles)
+{
+    launch_on_pair(gpu, queue, HPL_CL_PERMUTE, a, cycles, cycles.cols, a.cols);
 }
 
 void hpl_cl_generate(hpl_device *device, hpl_queue queue, hpl_origin origin, hpl_view to)

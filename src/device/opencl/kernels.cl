@@ -56,6 +56,21 @@ __kernel void move(long2 first, VIEW(from), VIEW(to), VIEW(moves))
     }
 }
 
+/* An element of `cycles` is a row, and the length of the cycle that starts there, or 0. */
+#define CYCLE(i) ((const __global int *)&AT(cycles, 0, i))
+
+__kernel void permute(long2 first, VIEW(a), VIEW(cycles))
+{
+    const long start = ROW, j = COLUMN;
+    if (start >= cycles.cols || j >= a.cols || CYCLE(start)[1] == 0)
+        return;
+    const long last = start + CYCLE(start)[1] - 1;
+    const double kept = AT(a, CYCLE(start)[0], j);
+    for (long i = start; i < last; i++)
+        AT(a, CYCLE(i)[0], j) = AT(a, CYCLE(i + 1)[0], j);
+    AT(a, CYCLE(last)[0], j) = kept;
+}
+
 /* Down a column the sequence advances one step for each global row. */
 __kernel void generate(long2 first, VIEW(to), hpl_origin origin)
 {

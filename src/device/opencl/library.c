@@ -38,7 +38,7 @@ static int look_up(const char *library, const function *functions, int count)
  * before main(), since MPI may load the runtime first. */
 __attribute__((constructor)) static void ask_for_queues(void)
 {
-    setenv("GPU_MAX_HW_QUEUES", "8", 0);
+    setenv("GPU_MAX_HW_QUEUES", "9", 0);
 }
 
 int hpl_opencl_load(void)

@@ -16,8 +16,6 @@ enum {
     MIN_WAVES = 2,     /* in a slice */
 };
 
-static const hpl_queue multiplying[] = {HPL_QUEUE_URGENT, HPL_QUEUE_STREAM, HPL_QUEUE_BULK};
-
 static int64_t depth_for(int64_t side)
 {
     return hpl_min(side, MAX_DEPTH);
@@ -30,7 +28,7 @@ static size_t bytes_of(int64_t rows, int64_t cols)
 
 static size_t overhead_for(int64_t side)
 {
-    return HPL_LENGTH(multiplying) * bytes_of(side, side + 2 * depth_for(side));
+    return HPL_COMPUTE_QUEUES * bytes_of(side, side + 2 * depth_for(side));
 }
 
 /* Of the largest tile. */
@@ -124,8 +122,9 @@ int hpl_cl_blas_start(hpl_cl *cl)
     const size_t zero = 0;
     int status = HPL_CL_TRY(cl->gpu.title, CLBlastOverrideParameters, cl->id, "GemmRoutine",
                             CLBlastPrecisionDouble, 1, &threshold, &zero);
-    for (int i = 0; i < HPL_LENGTH(multiplying) && !status; i++)
-        status = workspace_create(cl, &cl->workspaces[multiplying[i]]);
+    for (hpl_queue queue = 0; queue < HPL_QUEUES && !status; queue++)
+        if (hpl_queue_computes(queue))
+            status = workspace_create(cl, &cl->workspaces[queue]);
     if (status)
         return status;
     cl->packing = find_packing(cl);
@@ -134,8 +133,8 @@ int hpl_cl_blas_start(hpl_cl *cl)
 
 int hpl_cl_blas_stop(hpl_cl *cl)
 {
-    for (int i = 0; i < HPL_LENGTH(multiplying); i++) {
-        hpl_cl_workspace *workspace = &cl->workspaces[multiplying[i]];
+    for (hpl_queue queue = 0; queue < HPL_QUEUES; queue++) {
+        hpl_cl_workspace *workspace = &cl->workspaces[queue];
         hpl_cl_buffer_destroy(&cl->base.device, &workspace->a);
         hpl_cl_buffer_destroy(&cl->base.device, &workspace->b);
         hpl_cl_buffer_destroy(&cl->base.device, &workspace->c);

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The choices that are made as a card opens. Each has a wide margin, so that like cards make the
+ * same ones, and round alike. */
+#include "device/cuda/backend.h"
+
+#include "base/clock.h"
+
+#include <stdio.h>
+
+enum { MIDDLE_ORDER = 4096, SAMPLES = 3 };
+
+/* A display's watchdog ends a launch of two seconds or more. */
+static const double longest_launch_s = 1;
+/* A brief product is not held back by power, so the large product's kernel need not win there. */
+static const double tolerated_slowdown = 1.1;
+
+static double quickest_s(const hpl_probe *probe, hpl_gpu_product *multiply)
+{
+    double seconds = INFINITY;
+    for (int i = 0; i < SAMPLES; i++) {
+        const double start = hpl_now();
+        hpl_probe_start(probe, multiply);
+        hpl_device_drain(probe->device);
+        seconds = fmin(seconds, hpl_now() - start);
+    }
+    return seconds;
+}
+
+static bool large_kernel_is_slower(const hpl_probe *probe)
+{
+    hpl_probe middle = *probe;
+    const int64_t order = hpl_min(probe->n, MIDDLE_ORDER);
+    hpl_probe_shape(&middle, order, order, probe->k);
+    return quickest_s(&middle, hpl_cuda_multiply) >
+           tolerated_slowdown * quickest_s(&middle, hpl_cuda_vendors_multiply);
+}
+
+static bool large_kernel_is_wrong(const hpl_probe *probe)
+{
+    const bool wrong = !hpl_probe_multiplies_rightly(probe, hpl_cuda_large_kernel_multiply);
+    if (wrong)
+        fprintf(stderr,
+                "Warning: cuBLASLt computed a wrong product on %s. Going on with cuBLAS's own "
+                "choice of kernels, which may be slower.\n",
+                probe->device->name);
+    return wrong;
+}
+
+void hpl_cuda_tune(hpl_probe *probe, double product_s)
+{
+    (void)product_s;
+    hpl_cuda *cuda = (hpl_cuda *)probe->gpu;
+    hpl_device_rates *rates = &probe->device->rates;
+    if (large_kernel_is_slower(probe) || large_kernel_is_wrong(probe)) {
+        cuda->large_kernels[HPL_BY_ROWS].usable = cuda->large_kernels[HPL_BY_COLS].usable = false;
+        rates->gemm_flops =
+            2.0 * (double)(probe->m * probe->n * probe->k) / hpl_probe_product_s(probe);
+    }
+    /* Up to the next power of the root of 2. */
+    cuda->base.slice_flops = exp2(ceil(2 * log2(longest_launch_s * rates->gemm_flops)) / 2);
+    rates->latency_s = hpl_probe_strip_s(probe, true);
+}
