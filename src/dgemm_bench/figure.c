@@ -11,7 +11,9 @@ static void print_update(FILE *out, const bench_figure *f, int rank)
 {
     const double rate = f->flops / 1e9;
     fprintf(out, "update %d x %d x %d, rank %d: %.2f Gflop/s", f->m, f->n, f->k, rank, rate);
-    if (isnan(f->cpu_share))
+    if (isnan(f->cpu_share) && f->bare_k != f->k)
+        fprintf(out, " (bare DGEMM %.2f at k=%d)", f->bare_flops / 1e9, f->bare_k);
+    else if (isnan(f->cpu_share))
         fprintf(out, " (bare DGEMM %.2f)", f->bare_flops / 1e9);
     else
         fprintf(out, " from host memory (GPU %.2f, CPU %.2f)", rate * (1 - f->cpu_share),
@@ -44,9 +46,10 @@ static json_t *members_of(const bench_figure *f)
     if (f->kind == BENCH_PANEL)
         return json_pack("{ss si si si so}", "kind", "panel", "m", f->m, "width", f->n, "threads",
                          f->threads, "gflops", hpl_json_number(f->flops / 1e9));
-    return json_pack("{ss si si si so so so so}", "kind", "update", "m", f->m, "n", f->n, "k", f->k,
-                     "gflops", hpl_json_number(f->flops / 1e9), "bare_gflops",
-                     hpl_json_number(f->bare_flops / 1e9), "cpu_share",
+    return json_pack("{ss si si si so so so so so}", "kind", "update", "m", f->m, "n", f->n, "k",
+                     f->k, "gflops", hpl_json_number(f->flops / 1e9), "bare_gflops",
+                     hpl_json_number(f->bare_flops / 1e9), "bare_k",
+                     isnan(f->bare_flops) ? json_null() : json_integer(f->bare_k), "cpu_share",
                      hpl_json_number(f->cpu_share), "correct",
                      isnan(f->error) ? json_null() : json_boolean(!bench_is_wrong(f)));
 }

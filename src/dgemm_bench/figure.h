@@ -16,6 +16,7 @@ typedef struct {
 
     double flops;
     double bare_flops; /* of an update in the device's memory: its multiplication alone */
+    int bare_k;        /* the depth of that multiplication */
     double cpu_share;  /* of an update in host memory beside a GPU */
     double error;      /* of a verified update, relative to what rounding allows */
     double upload_bytes, download_bytes;

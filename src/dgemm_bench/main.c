@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "dgemm_bench/costs.h"
 #include "dgemm_bench/figure.h"
+#include "job/gemm_rate.h"
 #include "program/program.h"
 #include "program/watchdog.h"
 #include "report/outputs.h"
@@ -18,7 +19,7 @@
 
 enum { LENGTH_MAX = 1 << 24, DEFAULT_STRIP = 128 };
 
-static const double update_s = 1, panel_s = 0.25, link_s = 0.25;
+static const double cpu_update_s = 1, panel_s = 0.25, link_s = 0.25;
 
 /* Rank 0's values apply to all ranks. An empty list leaves the choice to each rank. */
 typedef struct {
@@ -42,7 +43,7 @@ static const hpl_option options[] = {
     {"strip", HPL_OPTION_INT, AT(run.strip), .least = 0, .most = INT_MAX,
      .help = "columns of the panel; 0 takes 128"},
     {"repeat", HPL_OPTION_INT, AT(run.repeat), .least = 0, .most = INT_MAX,
-     .help = "updates to time in a row; 0 takes as many as last a second"},
+     .help = "updates to time in a row; 0 takes as many as last 1 s, or 2 s on a GPU"},
     {"verify", HPL_OPTION_FLAG, AT(run.verify),
      .help = "compare rows of each update's result with plain loops"},
     {"json", HPL_OPTION_PATH, AT(json),
@@ -104,9 +105,22 @@ static int publish(bench *b, const bench_figure *figure, int status)
 static double sustain(const bench *b, hpl_trial *trial, hpl_trial_work work)
 {
     const int repeat = b->run->repeat;
-    const int64_t times = hpl_trial_warm_up(trial, work, update_s);
+    const int64_t times =
+        hpl_trial_warm_up(trial, work, b->job.on_host ? cpu_update_s : HPL_SUSTAINED_S);
     MPI_Barrier(b->job.comm);
     return hpl_trial_run(trial, work, repeat ? repeat : times);
+}
+
+/* Without -k it is the better of two depths, as in xhpl --profile. */
+static int measure_gpu_gemm(const bench *b, hpl_shape shape, bench_figure *figure)
+{
+    hpl_shape other = shape;
+    if (b->run->k.count == 0)
+        other.k = hpl_min(shape.k, HPL_REFERENCE_DEPTH);
+    const hpl_gemm_rate bare = hpl_better_gemm_rate(b->job.engine, shape, other);
+    figure->bare_flops = bare.flops;
+    figure->bare_k = (int)bare.shape.k;
+    return bare.flops > 0 ? HPL_OK : HPL_NO_RESOURCE;
 }
 
 static int measure_update(bench *b, hpl_shape shape)
@@ -122,13 +136,17 @@ static int measure_update(bench *b, hpl_shape shape)
     figure.flops = sustain(b, &trial, HPL_TRIAL_UPDATE);
     figure.cpu_share = trial.streamed ? trial.cpu_share : NAN;
     figure.bare_flops = NAN;
-    if (trial.streamed)
-        MPI_Barrier(b->job.comm); /* the one in sustain() */
-    else
+    figure.bare_k = figure.k;
+    if (b->job.on_host)
         figure.bare_flops = sustain(b, &trial, HPL_TRIAL_GEMM);
+    else
+        MPI_Barrier(b->job.comm); /* the one in sustain() */
     if (b->run->verify)
         err = hpl_trial_verify(&trial, &figure.error);
+    const bool resident_on_gpu = !b->job.on_host && !trial.streamed;
     hpl_trial_destroy(&trial);
+    if (!err && resident_on_gpu)
+        err = measure_gpu_gemm(b, shape, &figure);
     return publish(b, &figure, err);
 }
 
@@ -225,7 +243,7 @@ static int begin(bench *b, const char *json)
 static int measure(bench *b, const char *json)
 {
     const hpl_list *heights = &b->run->m;
-    b->usual = hpl_job_measure_shape(b->job.engine, &b->job.offload);
+    b->usual = hpl_measure_shape(b->job.engine, &b->job.offload);
     int err = hpl_agree(b->job.comm, b->job.rank == 0 ? begin(b, json) : HPL_OK);
     if (!err)
         err = measure_updates(b);

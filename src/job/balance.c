@@ -36,7 +36,7 @@ static int measure(const hpl_job *job, bool surplus, double *flops)
     *flops = 1;
     if (!job->engine.team)
         return HPL_OK;
-    const hpl_shape shape = hpl_job_measure_shape(job->engine, &job->offload);
+    const hpl_shape shape = hpl_measure_shape(job->engine, &job->offload);
     MPI_Barrier(job->comm);
     if (!surplus)
         *flops = hpl_measure_update(job->engine, shape, measuring_s);

@@ -6,6 +6,7 @@
 #include "device/cpu/cpu.h"
 #include "job/energy.h"
 #include "job/node.h"
+#include "job/shared_gpu.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -65,25 +66,33 @@ static void plan_and_bind(hpl_job *job, const hpl_job_options *options)
         hpl_node_bind(job->node);
 }
 
-/* Collective. Binds every rank, and opens its GPU if that is not open yet. A rank opens it from the
- * cores near it, where its pinned memory belongs, and before the main thread is pinned, since the
- * driver's threads inherit its mask. */
-static int bind_and_open(hpl_job *job, const hpl_job_options *options, hpl_rank_info *info,
-                         bool *lost)
+/* If it has one that is not open yet. */
+static int open_gpu(hpl_job *job)
 {
-    plan_and_bind(job, options);
-    if (!hpl_node_gpu(job->node) || job->engine.device || options->plan_only)
+    if (!hpl_node_gpu(job->node) || job->engine.device)
         return HPL_OK;
     hpl_gpu *gpu = &job->node->gpus[hpl_node_binding(job->node)->gpu];
     gpu->sharers = hpl_node_gpu_takers(job->node, gpu->bus_id);
     hpl_heartbeat_enter(HPL_OPENING_DEVICE);
-    const int status = hpl_backend_of(gpu)->open(&job->engine.device, gpu);
+    return hpl_backend_of(gpu)->open(&job->engine.device, gpu);
+}
+
+/* Collective. Binds every rank, and opens its GPU. A rank opens it from the cores near it, where
+ * its pinned memory belongs, and before the main thread is pinned, since the driver's threads
+ * inherit its mask. All ranks give up a GPU that their contexts have filled. */
+static int bind_and_open(hpl_job *job, const hpl_job_options *options, hpl_rank_info *info,
+                         bool *lost)
+{
+    plan_and_bind(job, options);
+    if (options->plan_only)
+        return HPL_OK;
+    const int status = hpl_node_check_contexts(job->node, open_gpu(job));
     *lost = status != HPL_OK;
-    if (status == HPL_NO_RESOURCE && gpu->sharers > 1)
-        hpl_fail(status, "%s; %d ranks share the card's %zu MiB, which is %zu MiB for each",
-                 hpl_error(), gpu->sharers, gpu->memory >> 20,
-                 gpu->memory / (size_t)gpu->sharers >> 20);
-    return settle(options, gpu->kind, status, info);
+    if (!*lost)
+        return HPL_OK;
+    hpl_device_close(job->engine.device);
+    job->engine.device = NULL;
+    return settle(options, hpl_node_gpu(job->node)->kind, status, info);
 }
 
 /* Collective. A node where a GPU fails to open plans again. Its rank tries the next back end, and

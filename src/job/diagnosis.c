@@ -3,7 +3,9 @@
 
 #include "base/arith.h"
 #include "job/energy.h"
+#include "job/gemm_rate.h"
 #include "job/node.h"
+#include "job/shared_gpu.h"
 #include "machine/sysfile.h"
 
 #include <glob.h>
@@ -126,12 +128,17 @@ static void check_gpu(hpl_diagnosis *d, const hpl_job *job, const char *root)
     const double unused = (double)device->ops->free_memory(device);
     const bool occupied = backend->sees_other_processes && job->own.gpu_sharers == 1 &&
                           unused < 0.7 * (double)(gpu->memory - gpu->context);
-    hpl_diagnosis_add(
-        d, "GPU", occupied ? "end the other processes that nvidia-smi lists on it" : NULL,
-        "%s at %s: %.1f of %.1f GiB free, %.0f Gflop/s in a brief test", device->name, gpu->bus_id,
-        unused / GIB, (double)gpu->memory / GIB, device->rates.gemm_flops / 1e9);
-    if (job->own.gpu_sharers > 1)
-        hpl_diagnosis_add(d, "GPU", "start one rank for each GPU, as run_linpack does",
+    const double flops =
+        hpl_job_measures_gpu(job) ? hpl_job_gemm_rate(job, device, HPL_REFERENCE_DEPTH).flops : 0;
+    char rate[64] = "";
+    if (flops > 0)
+        snprintf(rate, sizeof rate, ", %.0f Gflop/s in sustained DGEMM", flops / 1e9);
+    hpl_diagnosis_add(d, "GPU",
+                      occupied ? "end the other processes that nvidia-smi lists on it" : NULL,
+                      "%s at %s: %.1f of %.1f GiB free%s", device->name, gpu->bus_id, unused / GIB,
+                      (double)gpu->memory / GIB, rate);
+    if (hpl_shares_gpu(&job->own))
+        hpl_diagnosis_add(d, "GPU", hpl_advise_rank_per_gpu(job->own.node_gpus).text,
                           "%d ranks share the GPU at %s", job->own.gpu_sharers, gpu->bus_id);
 
     /* Only the width tells, since an idle link lowers its speed. */

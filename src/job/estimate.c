@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Estimates of a rank's update rate, from measurements that must be brief. */
+/* Estimates of a rank's update rate, from measurements of seconds at most. */
 #include "job/estimate.h"
 
 #include "base/arith.h"
 #include "base/error.h"
 #include "device/cpu/cpu.h"
+#include "job/gemm_rate.h"
 #include "job/node.h"
 #include "tuning/measure.h"
 
@@ -70,7 +71,8 @@ int hpl_job_estimate_hardware(const hpl_job *job, const char *kernel, hpl_hardwa
         err = hpl_backend_of(gpu)->open(&device, gpu);
         if (!err) {
             rates = device->rates;
-            rates.gemm_flops /= hpl_node_gpu_takers(job->node, gpu->bus_id);
+            rates.gemm_flops = hpl_job_gemm_per_rank(job, device);
+            err = rates.gemm_flops > 0 ? HPL_OK : HPL_NO_RESOURCE;
             hpl_device_close(device);
         }
     }
@@ -78,7 +80,8 @@ int hpl_job_estimate_hardware(const hpl_job *job, const char *kernel, hpl_hardwa
     return err;
 }
 
-/* The formula gives only the ratio of the two times, so a rough DGEMM rate will do. */
+/* The formula gives only the ratio of the two times. A GPU's burst rate does for that if DGEMM sets
+ * the pace of both, as in a rehearsal. */
 double hpl_job_project(const hpl_job *job, const hpl_test *test, const hpl_test *known,
                        int64_t steps, double known_s)
 {
@@ -97,15 +100,4 @@ double hpl_job_project(const hpl_job *job, const hpl_test *test, const hpl_test 
 double hpl_job_node_memory(const hpl_job *job)
 {
     return job->node->node_memory.bytes;
-}
-
-hpl_shape hpl_job_measure_shape(hpl_engine engine, const hpl_offload *offload)
-{
-    static const double longest_update_s = 3;
-    const double most_flops =
-        engine.device->on_host ? INFINITY : longest_update_s * offload->gpu.gemm_flops;
-    hpl_shape s = hpl_measure_shape(engine, offload);
-    while (s.m > core_shape.m && 2 * (double)(s.m * s.n * s.k) > most_flops)
-        s = (hpl_shape){s.m / 2, s.n / 2, hpl_min(s.k, s.m / 4)};
-    return s;
 }

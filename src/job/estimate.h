@@ -4,8 +4,8 @@
 
 #include "job/solve_time.h"
 
-/* For a job that is plan_only. The rate is from a brief test on one core, or on the rank's GPU.
- * Fails if that test cannot run. */
+/* For a job that is plan_only. The rate is from a brief test on one core, or it is the rank's part
+ * of what its GPU sustains. Fails if that test cannot run. */
 int hpl_job_estimate_hardware(const hpl_job *job, const char *kernel, hpl_hardware *hardware);
 /* The flop/s of DGEMM on one core of this host, from that test. */
 int hpl_estimate_core_rate(const char *kernel, double *rate);

@@ -73,6 +73,8 @@ typedef struct {
     char network[HPL_NETWORK_NAMES_MAX]; /* the cards that it chose for UCX, if it did */
     char gpu[96];                        /* the card's model; "" if it has none */
     int gpu_sharers;                     /* the ranks on that card, this one included */
+    bool gpu_is_cpu;                     /* it is an OpenCL device on the host's cores */
+    int node_gpus;                       /* the GPUs that the ranks of its node see */
     int unused_gpus;      /* on a node's first rank: those that its ranks see and none has taken */
     char unmeasured[224]; /* the energy sensors that it should read and cannot, and why */
     /* What it adds to the peak of the ranks before it: no units where it shares theirs. */
@@ -157,9 +159,6 @@ int64_t hpl_job_largest_n(const hpl_job *job, hpl_test test, hpl_amount amount, 
 /* Collective, with one status for all. Fails with HPL_NO_RESOURCE, both figures and the limit, if a
  * node, or with GPUs a rank's GPU, has fewer bytes than that to give. */
 int hpl_job_check_amount(const hpl_job *job, double bytes);
-
-/* Local. hpl_measure_shape(), made smaller on a GPU so slow that it would take many seconds. */
-hpl_shape hpl_job_measure_shape(hpl_engine engine, const hpl_offload *offload);
 
 /* Local. How many ranks suit this node: one for each usable GPU, else hpl_placement_cpu_ranks(). */
 int hpl_job_natural_ranks(const hpl_job_options *options);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "job/balance.h"
+#include "job/shared_gpu.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -144,8 +145,12 @@ static int check(const hpl_job *job, const hpl_test *test)
     if (!status)
         status = compare(own.host + (shares_memory(job) ? own.device : 0), node->process_memory,
                          "it needs");
-    if (!status)
-        status = compare(own.device, gpu, "on its GPU the panels and buffers alone need");
+    if (status)
+        return status;
+    status = compare(own.device, gpu, "on its GPU the panels and buffers alone need");
+    if (status && hpl_shares_gpu(&job->own))
+        hpl_fail(status, "%s. %d ranks share that GPU; %s", hpl_error(), job->own.gpu_sharers,
+                 hpl_advise_rank_per_gpu(job->own.node_gpus).text);
     return status;
 }
 

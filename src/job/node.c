@@ -103,12 +103,25 @@ void hpl_node_bind(hpl_job_node *node)
         node->refused = !hpl_bind_process(&node->topology, &hpl_node_binding(node)->cpus);
 }
 
+static bool has_taken(const hpl_job_node *node, int index, const char *bus_id)
+{
+    return strcmp(bus_id, hpl_placement_gpu(&node->bindings[index], &node->requests[index])) == 0;
+}
+
 int hpl_node_gpu_takers(const hpl_job_node *node, const char *bus_id)
 {
     int takers = 0;
     for (int i = 0; i < node->count; i++)
-        takers += strcmp(bus_id, hpl_placement_gpu(&node->bindings[i], &node->requests[i])) == 0;
+        takers += has_taken(node, i, bus_id);
     return takers;
+}
+
+int hpl_node_first_on_gpu(const hpl_job_node *node, const char *bus_id)
+{
+    int first = 0;
+    while (first < node->count && !has_taken(node, first, bus_id))
+        first++;
+    return first;
 }
 
 static bool is_seen_before(const hpl_job_node *node, int index, const char *bus_id)
@@ -120,16 +133,22 @@ static bool is_seen_before(const hpl_job_node *node, int index, const char *bus_
     return false;
 }
 
-static int count_unused_gpus(const hpl_job_node *node)
+static int count_gpus(const hpl_job_node *node, bool only_unused)
 {
-    int unused = 0;
+    int count = 0;
     for (int i = 0; i < node->count; i++) {
         for (int gpu = 0; gpu < node->requests[i].gpu_count; gpu++) {
             const char *bus_id = node->requests[i].gpus[gpu].bus_id;
-            unused += !is_seen_before(node, i, bus_id) && hpl_node_gpu_takers(node, bus_id) == 0;
+            count += !is_seen_before(node, i, bus_id) &&
+                     (!only_unused || hpl_node_gpu_takers(node, bus_id) == 0);
         }
     }
-    return unused;
+    return count;
+}
+
+int hpl_node_gpu_count(const hpl_job_node *node)
+{
+    return count_gpus(node, false);
 }
 
 /* It names no CPUs, so that ranks which were treated alike read alike. */
@@ -162,10 +181,12 @@ void hpl_node_describe(const hpl_job_node *node, hpl_rank_info *info)
     hpl_cpus_format(info->cpus, sizeof info->cpus, cpus);
     hpl_cpus_format(info->numa, sizeof info->numa, &numa);
     info->threads = binding->threads;
-    info->unused_gpus = node->index == 0 ? count_unused_gpus(node) : 0;
+    info->node_gpus = hpl_node_gpu_count(node);
+    info->unused_gpus = node->index == 0 ? count_gpus(node, true) : 0;
     if (binding->gpu >= 0) {
         snprintf(info->gpu, sizeof info->gpu, "%s", node->gpus[binding->gpu].name);
         info->gpu_sharers = hpl_node_gpu_takers(node, hpl_placement_gpu(binding, request));
+        info->gpu_is_cpu = node->gpus[binding->gpu].shares_cores;
     }
 
     const char *threads_from = node->threads_from;

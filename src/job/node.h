@@ -67,6 +67,10 @@ void hpl_node_describe_peaks(const hpl_job_node *node, hpl_rank_info *info);
 
 /* How many of the node's ranks have taken the GPU at this address. */
 int hpl_node_gpu_takers(const hpl_job_node *node, const char *bus_id);
+/* The index of the first of them; node->count if there is none. */
+int hpl_node_first_on_gpu(const hpl_job_node *node, const char *bus_id);
+/* How many GPUs the node's ranks see. Each MIG slice is one. */
+int hpl_node_gpu_count(const hpl_job_node *node);
 
 /* Collective over the job, with one status for all, once memory is measured. Sets job->offload. */
 int hpl_job_agree_on_offload(hpl_job *job, const hpl_job_options *options);

@@ -5,8 +5,6 @@
 
 #include "base/arith.h"
 
-#include <string.h>
-
 /* The cores that the threads of the node's first `count` ranks can keep busy. */
 static int busy_cores(const hpl_job_node *node, int count)
 {
@@ -27,10 +25,7 @@ void hpl_node_describe_peaks(const hpl_job_node *node, hpl_rank_info *info)
     const hpl_gpu *gpu = hpl_node_gpu(node);
     if (!gpu)
         return;
-    info->first_on_gpu = true;
-    for (int i = 0; i < node->index; i++)
-        if (strcmp(gpu->bus_id, hpl_placement_gpu(&node->bindings[i], &node->requests[i])) == 0)
-            info->first_on_gpu = false;
+    info->first_on_gpu = hpl_node_first_on_gpu(node, gpu->bus_id) == node->index;
     info->gpu_peak = gpu->peak;
     if (!info->first_on_gpu)
         info->gpu_peak.units = 0;

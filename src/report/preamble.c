@@ -5,6 +5,7 @@
 #include "comm/route.h"
 #include "input/options.h"
 #include "job/balance.h"
+#include "job/shared_gpu.h"
 #include "machine/fermi.h"
 #include "report/balance.h"
 #include "report/idle.h"
@@ -145,6 +146,11 @@ static void unused_gpus(const crowd *c, int index, char text[TEXT_MAX])
         snprintf(text, TEXT_MAX, "is in no grid, so its GPU is unused");
 }
 
+static void shared_gpu(const crowd *c, int index, char text[TEXT_MAX])
+{
+    snprintf(text, TEXT_MAX, "%s", hpl_shared_gpu_warning(&c->job->ranks[index]).text);
+}
+
 /* Without --balance every rank gets the same amount of work, so the slowest sets the pace. */
 static void handicap(const crowd *c, int index, char text[TEXT_MAX])
 {
@@ -279,10 +285,9 @@ static void print_offload_settings(FILE *out, const hpl_job *job)
               out);
     else
         fprintf(out,
-                "Offload: CPU share auto; at start-up the CPU did %.1f Gflop/s, the GPU %.1f "
-                "Gflop/s and the link %.1f GB/s\n",
-                offload->cpu_flops / 1e9, offload->gpu.gemm_flops / 1e9,
-                offload->gpu.link_bytes / 1e9);
+                "Offload: CPU share auto; in bursts at start-up the CPU had %.1f%% of the GPU's "
+                "rate, and the link did %.1f GB/s\n",
+                100 * offload->cpu_flops / offload->gpu.gemm_flops, offload->gpu.link_bytes / 1e9);
 }
 
 void hpl_print_resources(FILE *out, const hpl_job *job)
@@ -428,6 +433,8 @@ void hpl_print_job(FILE *out, const hpl_job *job, const hpl_plan *plan, const ch
         if (!job->all_on_host)
             print_matrix(out, &solvers, test);
     }
+    const crowd all = survey(job, job->size);
+    print_folded(out, "Warning", shared_gpu, &all);
     /* A dry run on fewer ranks says nothing of how the real job will be placed. */
     if (job->size >= hpl_plan_ranks(plan) && !plan->regime.each_node) {
         const crowd working = survey(job, hpl_plan_ranks(plan));
@@ -493,9 +500,10 @@ void hpl_print_duration(FILE *out, const hpl_job *job, const hpl_plan *plan, hpl
     if (hpl_plan_repeats(plan))
         seconds = fmin(by_count, by_time);
     fprintf(out,
-            "Duration: roughly %s, if every rank updates at the %.1f Gflop/s that a brief test "
-            "suggests for this one\n",
-            hpl_format_time(fmax(seconds, 1)).text, hardware.gemm_flops / 1e9);
+            "Duration: roughly %s, if every rank updates at the %.1f Gflop/s that %s for "
+            "this one\n",
+            hpl_format_time(fmax(seconds, 1)).text, hardware.gemm_flops / 1e9,
+            hardware.on_host ? "a brief test suggests" : "sustained DGEMM gives");
     for (int grid = 0; grid < hpl_min(plan->p.count, LINES_MAX); grid++) {
         const hpl_test test = largest_test(job, plan, grid);
         const double solve_s = solve_seconds(job, test, hardware);

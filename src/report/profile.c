@@ -106,6 +106,22 @@ static void print_cell(FILE *out, double part, double whole)
         fprintf(out, " %19s", "-");
 }
 
+static void print_share_of_gemm(FILE *out, const hpl_profile *profile, double rate)
+{
+    if (isnan(profile->gemm_rate)) {
+        fputs("  DGEMM's rate was not measured: not enough memory.\n", out);
+        return;
+    }
+    fprintf(out, "  %.1f%% of DGEMM's %.2f Gflop/s (m=n=%" PRId64 ", k=%" PRId64 " per %s%s)\n",
+            100 * rate / profile->gemm_rate, profile->gemm_rate / 1e9, profile->gemm_order,
+            profile->gemm_depth, profile->gemm_per_gpu ? "GPU" : "rank",
+            profile->gemm_with_cpus ? ", plus the CPUs' rate" : "");
+    if (profile->gemm_too_small)
+        fputs("  That share may be too high: a GPU lacked the memory or the speed for a larger "
+              "product.\n",
+              out);
+}
+
 void hpl_profile_print(FILE *out, const hpl_profile *profile, double seconds, double rate,
                        double cpu_share)
 {
@@ -125,12 +141,5 @@ void hpl_profile_print(FILE *out, const hpl_profile *profile, double seconds, do
     fputs("\n  The columns overlap in time, and do not add up.\n", out);
     if (has_gpu)
         fprintf(out, "  CPUs did %.1f%% of the update's operations.\n", 100 * cpu_share);
-
-    if (isnan(profile->gemm_rate))
-        fputs("  DGEMM's rate was not measured: not enough memory.\n", out);
-    else
-        fprintf(out,
-                "  %.1f%% of DGEMM's %.2f Gflop/s (m=n=%" PRId64 ", k=%" PRId64 " per rank%s)\n",
-                100 * rate / profile->gemm_rate, profile->gemm_rate / 1e9, profile->gemm_order,
-                profile->gemm_depth, profile->gemm_with_cpus ? ", plus the CPUs' rate" : "");
+    print_share_of_gemm(out, profile, rate);
 }

@@ -31,9 +31,11 @@ typedef struct {
     double seconds[HPL_PHASES][HPL_TRACK_KINDS];
     /* The time in which no queue of the GPU had a span; with no GPU, that of the average thread. */
     double device_idle;
-    /* Flop/s of all ranks together, NaN if it could not be measured, and each rank's shape. */
+    /* Flop/s of all ranks together, NaN if it could not be measured, and the first one's shape. */
     double gemm_rate;
     int64_t gemm_order, gemm_depth;
+    bool gemm_per_gpu;   /* that rank measured a GPU */
+    bool gemm_too_small; /* some GPU's product was too small to be sure of its best rate */
     bool gemm_with_cpus; /* the rate includes that of the CPUs beside the GPUs */
 } hpl_profile;
 

@@ -153,6 +153,9 @@ static json_t *phases_of(const hpl_profile *profile, double rate)
     hpl_json_put(&object, "device_idle", hpl_json_number(profile->device_idle));
     hpl_json_put(&object, "dgemm_gflops", hpl_json_number(profile->gemm_rate / 1e9));
     hpl_json_put(&object, "dgemm_share", hpl_json_number(rate / profile->gemm_rate));
+    hpl_json_put(&object, "dgemm_order", json_integer(profile->gemm_order));
+    hpl_json_put(&object, "dgemm_k", json_integer(profile->gemm_depth));
+    hpl_json_put(&object, "dgemm_too_small", json_boolean(profile->gemm_too_small));
     return object;
 }
 

@@ -8,21 +8,38 @@
 
 #include <math.h>
 
-enum { CPU_ORDER = 4096, GPU_ORDER = 16384, LINK_DOUBLES = 1 << 23 };
+enum { CPU_ORDER = 4096, LINK_DOUBLES = 1 << 23 };
+
+static double product_flops(hpl_shape shape)
+{
+    return 2 * (double)shape.m * (double)shape.n * (double)shape.k;
+}
+
+static hpl_shape halved(hpl_shape shape)
+{
+    return (hpl_shape){shape.m / 2, shape.n / 2, hpl_min(shape.k, shape.m / 4)};
+}
+
+hpl_shape hpl_measure_gpu_shape(int64_t depth, double bytes, double flops)
+{
+    enum { LEAST_TIMED_ORDER = 512, LONGEST_PRODUCT_S = 3 };
+    hpl_shape shape = {HPL_GPU_ORDER, HPL_GPU_ORDER, depth};
+    while (shape.m > 2 && hpl_trial_bytes(shape) > bytes)
+        shape = halved(shape);
+    while (shape.m > LEAST_TIMED_ORDER && product_flops(shape) > LONGEST_PRODUCT_S * flops)
+        shape = halved(shape);
+    return shape;
+}
 
 hpl_shape hpl_measure_shape(hpl_engine engine, const hpl_offload *offload)
 {
     const int64_t depth = hpl_lu_default_nb(INT32_MAX - 1, engine.device->on_host);
-    if (engine.device->on_host) {
-        /* Each thread's part is as large however many there are. */
-        const double pairs = fmax(hpl_team_size(engine.team) / 2.0, 1);
-        const int64_t order = hpl_round_up((int64_t)(CPU_ORDER * sqrt(pairs)), 1024);
-        return (hpl_shape){order, order, depth};
-    }
-    hpl_shape shape = {GPU_ORDER, GPU_ORDER, depth};
-    while (shape.m > 2 && hpl_trial_bytes(shape) > hpl_offload_budget(offload))
-        shape = (hpl_shape){shape.m / 2, shape.n / 2, hpl_min(depth, shape.m / 4)};
-    return shape;
+    if (!engine.device->on_host)
+        return hpl_measure_gpu_shape(depth, hpl_offload_budget(offload), offload->gpu.gemm_flops);
+    /* Each thread's part is as large however many there are. */
+    const double pairs = fmax(hpl_team_size(engine.team) / 2.0, 1);
+    const int64_t order = hpl_round_up((int64_t)(CPU_ORDER * sqrt(pairs)), 1024);
+    return (hpl_shape){order, order, depth};
 }
 
 static double sustain(hpl_trial *trial, hpl_trial_work work, double seconds)
@@ -30,14 +47,40 @@ static double sustain(hpl_trial *trial, hpl_trial_work work, double seconds)
     return hpl_trial_run(trial, work, hpl_trial_warm_up(trial, work, seconds));
 }
 
+static double cpu_gemm(hpl_trial *trial, double seconds)
+{
+    const double update = sustain(trial, HPL_TRIAL_UPDATE, seconds / 2);
+    return fmax(update, sustain(trial, HPL_TRIAL_GEMM, seconds / 2));
+}
+
+/* The mean rate of batches of `times` products, until `seconds` have passed. */
+static double multiply_for(hpl_trial *trial, int64_t times, double seconds)
+{
+    const double start = hpl_now();
+    double batches = 0, inverse_rates = 0;
+    do {
+        inverse_rates += 1 / hpl_trial_run(trial, HPL_TRIAL_GEMM, times);
+        batches++;
+    } while (hpl_now() - start < seconds);
+    return batches / inverse_rates;
+}
+
+/* The first products are not timed, since a card starts above the rate that its power allows. They
+ * size the batches, so that the card seldom waits for the host. */
+static double gpu_gemm(hpl_trial *trial, hpl_shape shape, double seconds)
+{
+    const double batch_s = seconds / 10;
+    const double first_rate = multiply_for(trial, 1, batch_s);
+    return multiply_for(trial, 1 + (int64_t)(batch_s * first_rate / product_flops(shape)), seconds);
+}
+
 double hpl_measure_gemm(hpl_engine engine, hpl_shape shape, double seconds)
 {
     hpl_trial trial;
     double rate = 0;
-    if (hpl_trial_create(&trial, engine, &(hpl_offload){0}, shape) == 0) {
-        rate = sustain(&trial, HPL_TRIAL_UPDATE, seconds / 2);
-        rate = fmax(rate, sustain(&trial, HPL_TRIAL_GEMM, seconds / 2));
-    }
+    if (hpl_trial_create(&trial, engine, &(hpl_offload){0}, shape) == 0)
+        rate =
+            engine.device->on_host ? cpu_gemm(&trial, seconds) : gpu_gemm(&trial, shape, seconds);
     hpl_trial_destroy(&trial);
     return rate;
 }

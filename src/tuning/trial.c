@@ -142,14 +142,15 @@ static void run_streamed(hpl_trial *trial, int64_t times)
     trial->cpu_share = on_cpu / (on_cpu + balancer->gpu_meter.total_flops);
 }
 
-/* The bare product keeps off the bulk queue, where a GPU would cut it into pieces. */
+/* Only on the urgent queue does a GPU leave the bare product to the vendor, as one launch. */
 static void run_resident(hpl_trial *trial, hpl_trial_work work, int64_t times)
 {
     const hpl_update *update = &trial->update;
     hpl_device *device = trial->engine.device;
+    const hpl_queue bare = device->on_host ? HPL_QUEUE_STREAM : HPL_QUEUE_URGENT;
     for (int64_t i = 0; i < times; i++) {
         if (work == HPL_TRIAL_GEMM)
-            hpl_gemm(device, HPL_QUEUE_STREAM, update->l21, update->source, update->c);
+            hpl_gemm(device, bare, update->l21, update->source, update->c);
         else
             hpl_apply(device, HPL_QUEUE_BULK, update);
     }

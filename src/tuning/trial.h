@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* One trailing update by itself, on random operands: what is measured as the DGEMM rate. */
+/* One trailing update by itself, on random operands, or its multiplication alone. */
 #pragma once
 
 #include "lu/params.h"

@@ -2,6 +2,8 @@
 #include "xhpl/advise.h"
 
 #include "input/write.h"
+#include "job/gemm_rate.h"
+#include "job/shared_gpu.h"
 #include "xhpl/tune.h"
 
 #include <inttypes.h>
@@ -29,8 +31,12 @@ static int print_file(const hpl_test *test, const hpl_job *job, const char *how)
 
 static int suggest(hpl_test test, const hpl_job *job, xhpl_budget budget)
 {
+    /* The time is projected from small solves, whose pace is not DGEMM's, so its rate matters. */
+    hpl_job measured = *job;
+    if (budget.seconds > 0)
+        hpl_job_agree_on_sustained_rate(&measured);
     bool by_time;
-    const int err = xhpl_size_test(&test, job, budget, &by_time);
+    const int err = xhpl_size_test(&test, &measured, budget, &by_time);
     if (err)
         return err;
     if (job->rank == 0 && hpl_job_numa_ranks(job) > 0)
@@ -68,6 +74,8 @@ static int tune(hpl_test test, const xhpl_run_settings *run, const hpl_job *job,
 int xhpl_advise(const xhpl_run_settings *run, const hpl_job *job, bool unsized)
 {
     const hpl_test test = hpl_plan_test(&run->plan, 0);
+    if (job->rank == 0 && hpl_shares_gpu(&job->own))
+        fprintf(stderr, "Warning: %s\n", hpl_shared_gpu_warning(&job->own).text);
     const double asked = run->budget.memory.bytes;
     if (asked > 0 && hpl_job_check_amount(job, asked) && job->rank == 0)
         fprintf(stderr, "Warning: %s asks for too much, so N fills all that is free: %s\n",

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "input/options.h"
 #include "job/estimate.h"
+#include "job/gemm_rate.h"
 #include "program/limits.h"
 #include "tuning/measure.h"
 #include "xhpl/watch.h"
@@ -24,6 +25,7 @@ typedef struct {
     hpl_grid grid;
     hpl_profile profile;
     double solved_since_gemm; /* seconds of tests since DGEMM was measured on this grid */
+    int64_t gemm_depth;       /* the deepest at which GPUs were measured then */
 } sweep;
 
 static void explain(hpl_outcome *outcome, const char *lead)
@@ -183,38 +185,65 @@ static double solve(const sweep *s, hpl_recorder *recorder, hpl_outcome *outcome
     return result.start;
 }
 
-/* The shape is one that suits the device, whatever the test's: measured at a poor NB, DGEMM would
- * be slow and the share would flatter. NaN for want of memory. */
-static double gemm_rate(hpl_engine engine, hpl_device *device, const hpl_offload *offload,
-                        double seconds)
+/* The shape is one that suits the CPU, whatever the test's: measured at a poor NB, DGEMM would be
+ * slow and the share would flatter. */
+static hpl_gemm_rate cpu_gemm_rate(hpl_engine engine, double solve_s)
 {
-    engine.device = device;
-    const double rate = hpl_measure_gemm(engine, hpl_job_measure_shape(engine, offload), seconds);
-    return rate > 0 ? rate : NAN;
+    engine.device = engine.cpu;
+    const hpl_shape shape = hpl_measure_shape(engine, &(hpl_offload){0});
+    const double seconds = fmin(fmax(solve_s / 2, 0.5), 10);
+    return (hpl_gemm_rate){hpl_measure_gemm(engine, shape, seconds), shape};
 }
 
-/* A CPU that shares a GPU's work counts too. Short tests in a row share one measurement. */
+/* Short tests in a row share one measurement, unless a GPU's would be at another depth. */
+static bool is_gemm_due(sweep *s, double solve_s, int64_t nb, bool with_cpus)
+{
+    const bool has_gpus = !s->job->all_on_host;
+    const int64_t depth = has_gpus ? hpl_max(nb, HPL_REFERENCE_DEPTH) : 0;
+    s->solved_since_gemm += solve_s;
+    if (s->solved_since_gemm < (has_gpus ? 2 * HPL_SUSTAINED_S : 1) && depth == s->gemm_depth &&
+        with_cpus == s->profile.gemm_with_cpus)
+        return false;
+    s->solved_since_gemm = 0;
+    s->gemm_depth = depth;
+    return true;
+}
+
+static double nan_if_unmeasured(hpl_gemm_rate rate)
+{
+    return rate.flops > 0 ? rate.flops : NAN;
+}
+
+/* A CPU that shares a GPU's work counts too. */
 static void measure_gemm(sweep *s, const hpl_outcome *outcome)
 {
     const hpl_job *job = s->job;
-    const hpl_offload *offload = &outcome->test.params.offload;
-    const bool with_cpus = hpl_offload_uses_cpu(offload) && outcome->cpu_share > 0;
-    s->solved_since_gemm += outcome->seconds;
-    if (s->solved_since_gemm < 1 && with_cpus == s->profile.gemm_with_cpus)
+    const hpl_lu_params *params = &outcome->test.params;
+    const bool with_cpus = hpl_offload_uses_cpu(&params->offload) && outcome->cpu_share > 0;
+    if (!is_gemm_due(s, outcome->seconds, params->nb, with_cpus))
         return;
-    s->solved_since_gemm = 0;
 
-    const hpl_engine engine = job->engine;
-    const hpl_shape shape = hpl_job_measure_shape(engine, offload);
-    const double seconds = fmin(fmax(outcome->seconds / 2, 0.5), 10);
+    hpl_profile *profile = &s->profile;
+    hpl_gemm_rate own = {0};
+    double flops = 0;
     MPI_Barrier(s->grid.all);
-    double rate = gemm_rate(engine, engine.device, offload, seconds);
-    if (with_cpus && !job->on_host)
-        rate += gemm_rate(engine, engine.cpu, offload, seconds);
-    s->profile.gemm_order = shape.m;
-    s->profile.gemm_depth = shape.k;
-    s->profile.gemm_with_cpus = with_cpus;
-    MPI_Allreduce(&rate, &s->profile.gemm_rate, 1, MPI_DOUBLE, MPI_SUM, s->grid.all);
+    if (hpl_job_measures_gpu(job)) {
+        own = hpl_job_gemm_rate(job, job->engine.device, params->nb);
+        flops = nan_if_unmeasured(own);
+    }
+    profile->gemm_too_small = hpl_job_measures_gpu(job) && own.shape.m < HPL_GPU_ORDER;
+    /* This also makes all CPUs start together. */
+    MPI_Allreduce(MPI_IN_PLACE, &profile->gemm_too_small, 1, MPI_C_BOOL, MPI_LOR, s->grid.all);
+    if (job->on_host || with_cpus) {
+        const hpl_gemm_rate cpu = cpu_gemm_rate(job->engine, outcome->seconds);
+        own = job->on_host ? cpu : own;
+        flops += nan_if_unmeasured(cpu);
+    }
+    profile->gemm_order = own.shape.m;
+    profile->gemm_depth = own.shape.k;
+    profile->gemm_per_gpu = !job->on_host;
+    profile->gemm_with_cpus = with_cpus;
+    MPI_Allreduce(&flops, &profile->gemm_rate, 1, MPI_DOUBLE, MPI_SUM, s->grid.all);
 }
 
 static void take_profile(sweep *s, const hpl_timeline *timeline, hpl_outcome *outcome)

@@ -34,9 +34,11 @@ slices() {
     export CUDASIM_CARD=mig CUDASIM_DEVICES=3
     sim 0 1 -N 29 && alone=$(jq .offload.gpu_bytes_limit json) &&
         export CUDA_VISIBLE_DEVICES=MIG-2,MIG-0,MIG-1 && expect 0 "$XHPL_SIM" --print-ranks && has '^3$' &&
-        sim 0 3 -N 29 && reference_norms 1 && holds ".[0].offload.gpu_bytes_limit == $alone" &&
+        sim 0 3 -N 29 && reference_norms 1 && lacks 'share a GPU' &&
+        holds ".[0].offload.gpu_bytes_limit == $alone" &&
         sim 0 4 --doctor && has 'at 0000:a0:00.0#b0b0' && has 'at 0000:a0:00.0#b1b1' &&
-        has_lines 1 'ranks share the GPU' && has '2 ranks share the GPU at 0000:a0:00.0#b2b2'
+        has_lines 1 'ranks share the GPU' && has '2 ranks share the GPU at 0000:a0:00.0#b2b2' &&
+        has '^Remedy : start 3 ranks on this node'
 }
 check "each MIG slice is a device, with a rank and all of its memory" slices
 
@@ -46,10 +48,34 @@ contexts() {
     CUDASIM_CONTEXT_MIB=5 sim 0 8 -N 100 --nb 16 --device cuda && reference_norms 1 &&
         holds '.[0].offload.gpu_bytes_limit < 1048576' &&
         CUDASIM_CONTEXT_MIB=7 sim 3 8 -N 100 --device cuda &&
-        has "8 ranks share the card's 64 MiB, which is 8 MiB for each" err &&
+        has "8 ranks share the card's 64 MiB" err &&
         CUDASIM_MEMORY_MIB=16384 sim 0 2 -N 100 --dry-run && has '^Offload: up to 6\.67 GiB'
 }
 check "eight ranks fit on a card or are refused with figures, and a dry run allows for contexts" contexts
+
+# The card holds three contexts, but only two with their cuBLAS handles.
+too_many_contexts() {
+    local takes="8 ranks share the card's 256 MiB, and it takes at most 2, .*start 1 rank on this node"
+    export CUDASIM_MEMORY_MIB=256 CUDASIM_CONTEXT_MIB=75
+    sim 3 8 -N 100 --device cuda && has "$takes" err &&
+        sim 0 8 -N 100 && reference_norms 1 && has "^Device : using the CPU: $takes" &&
+        holds '.[0].ranks | all(.device | startswith("cpu"))' &&
+        sim 0 8 --doctor && has "^Problem: GPU: not used: $takes" &&
+        sim 0 2 -N 100 --device cuda && reference_norms 1 &&
+        CUDASIM_FAULT=cublas-fails sim 3 2 -N 100 --device cuda && lacks 'takes at most' err
+}
+check "a card that cannot hold its ranks' contexts says how many it takes" too_many_contexts
+
+shared_cards() {
+    local remedy='start 2 ranks on this node, one for each GPU'
+    export CUDASIM_DEVICES=2
+    sim 0 2 -N 29 && lacks 'share a GPU' && sim 0 4 -N 29 && has_lines 1 'share a GPU' &&
+        has "^Warning: 2 ranks share a GPU, .*$remedy" &&
+        sim 0 4 -N 29 --each-node && has "^Warning: 2 ranks share a GPU, .*$remedy" &&
+        sim 0 4 --doctor && has_lines 2 '^Problem: GPU: 2 ranks share' && has_lines 2 "^Remedy : $remedy" &&
+        sim 3 4 -N 3000 --nb 1000 && has "2 ranks share that GPU; $remedy"
+}
+check "ranks that share GPUs are warned, and told how many to start" shared_cards
 
 # numa_node NUMBER CPUS FREE_MIB
 numa_node() {

@@ -38,7 +38,7 @@ check "a card no larger than the cap is enough, with an NB chosen to suit" small
 shared_card() {
     local alone
     sim 0 2 -N 29 && alone=$(jq .offload.gpu_bytes_limit json) &&
-        CUDA_VISIBLE_DEVICES=1 sim 0 2 -N 29 && lacks '^Warning' &&
+        CUDA_VISIBLE_DEVICES=1 sim 0 2 -N 29 && has_lines 1 '^Warning' && has 'start 1 rank on' &&
         holds ".[0].offload.gpu_bytes_limit == ($alone - 5 * 16384) / 2" # each has its workspaces
 }
 check "ranks on one GPU divide its memory" shared_card

@@ -95,13 +95,18 @@ check "operands are packed to suit CLBlast's other form of kernel too" other_ker
 # PoCL compiles a kernel at its first launch of each kind, into a folder whose name has goffs.
 compiled_before() {
     cp -r "$POCL_CACHE_DIR" cache && rm -r cache/*/*/*/*goffs* && export POCL_CACHE_DIR=$PWD/cache &&
-        xhpl 0 1 --doctor && find cache -name '*.so' | sort >before && has goffs before &&
+        xhpl 0 1 --suggest && find cache -name '*.so' | sort >before && has goffs before &&
         xhpl 0 2 -N 1,29,1000 --nb 7,300 -P 2 -Q 1 --trace trace && reference_norms 6 &&
         xhpl 0 1 -N 1500 --nb 160 --gpu-memory 12M --cpu-share 0.3 && reference_norms 1 &&
         expect 0 limited "$BUILD/bin/dgemm_bench" -m 40 -n 70000 -k 40 --repeat 1 --verify &&
         has '^Rank 0 : .*opencl:0.0' && find cache -name '*.so' | sort | diff before -
 }
 check "opening a device compiles all that solves and dgemm_bench launch" compiled_before
+
+host_cpu_shared() {
+    xhpl 0 2 -N 29 && numbers opencl:0.0,opencl:0.0 && lacks 'share a GPU'
+}
+check "ranks may share a device that is the host's CPU without a warning" host_cpu_shared
 
 several() {
     export POCL_DEVICES="pthread pthread"

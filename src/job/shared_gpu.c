@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "job/shared_gpu.h"
+
+#include "base/arith.h"
+#include "job/node.h"
+
+#include <stdio.h>
+#include <string.h>
+
+hpl_gpu_advice hpl_advise_rank_per_gpu(int gpus)
+{
+    hpl_gpu_advice advice;
+    snprintf(advice.text, sizeof advice.text,
+             "start %d rank%s on this node, one for each GPU, with a grid to match", gpus,
+             gpus == 1 ? "" : "s");
+    return advice;
+}
+
+hpl_gpu_advice hpl_shared_gpu_warning(const hpl_rank_info *rank)
+{
+    hpl_gpu_advice warning = {""};
+    if (hpl_shares_gpu(rank))
+        snprintf(warning.text, sizeof warning.text,
+                 "%d ranks share a GPU, which lowers its rate; %.100s", rank->gpu_sharers,
+                 hpl_advise_rank_per_gpu(rank->node_gpus).text);
+    return warning;
+}
+
+/* In the words of CUDA, cuBLAS and the back ends. Pinning takes the host's memory. */
+static bool is_out_of_gpu_memory(const char *message)
+{
+    static const char *const words[] = {"out of memory", "allocation failed", "ALLOC_FAILED",
+                                        "of device memory"};
+    bool found = false;
+    for (int i = 0; i < HPL_LENGTH(words); i++)
+        found |= strstr(message, words[i]) != NULL;
+    return found && !strstr(message, "pinn");
+}
+
+/* A context outlasts a failure to open the GPU, and selecting it succeeds only with one. */
+static bool still_has_context(const hpl_gpu *gpu)
+{
+    char message[HPL_MESSAGE_MAX];
+    snprintf(message, sizeof message, "%s", hpl_error());
+    const hpl_gpu_backend *backend = hpl_backend_of(gpu);
+    const bool has_context = backend->select && backend->select(gpu) == HPL_OK;
+    hpl_fail(HPL_OK, "%s", message);
+    return has_context;
+}
+
+int hpl_node_check_contexts(const hpl_job_node *node, int status)
+{
+    const hpl_gpu *gpu = hpl_node_gpu(node);
+    MPI_Comm card;
+    hpl_heartbeat_await();
+    MPI_Comm_split(node->comm, gpu ? hpl_node_first_on_gpu(node, gpu->bus_id) : MPI_UNDEFINED, 0,
+                   &card);
+    if (!gpu)
+        return status;
+
+    enum { OPEN, NO_MEMORY, NO_CUBLAS, ONLY_CONTEXT, COUNTS };
+    const bool failed = status == HPL_NO_RESOURCE;
+    int counts[COUNTS] = {[OPEN] = status == HPL_OK,
+                          [NO_MEMORY] = failed && is_out_of_gpu_memory(hpl_error()),
+                          [NO_CUBLAS] = failed && strstr(hpl_error(), "starting cuBLAS")};
+    counts[ONLY_CONTEXT] = (counts[NO_MEMORY] || counts[NO_CUBLAS]) && still_has_context(gpu);
+    MPI_Allreduce(MPI_IN_PLACE, counts, COUNTS, MPI_INT, MPI_SUM, card);
+    MPI_Comm_free(&card);
+
+    /* cuBLAS does not always say why it cannot start, but on a card where it did, memory is why. */
+    const bool full = counts[NO_MEMORY] > 0 || (counts[NO_CUBLAS] > 0 && counts[OPEN] > 0);
+    /* If a rank got a context and no more, the ranks with contexts are at least one too many. */
+    const int most = counts[OPEN] + (int)hpl_max(counts[ONLY_CONTEXT] - 1, 0);
+    const int ranks = hpl_node_gpu_takers(node, gpu->bus_id);
+    if (full && most > 0)
+        return hpl_fail(HPL_NO_RESOURCE,
+                        "%d ranks share the card's %zu MiB, and it takes at most %d, since each "
+                        "has its own context; %s",
+                        ranks, gpu->memory >> 20, most,
+                        hpl_advise_rank_per_gpu(hpl_node_gpu_count(node)).text);
+    if (failed && ranks > 1)
+        hpl_fail(status, "%s; %d ranks share the card's %zu MiB", hpl_error(), ranks,
+                 gpu->memory >> 20);
+    return status;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Several ranks on one GPU: whether it has room for them, and how many to start instead. */
+#pragma once
+
+#include "job/job.h"
+
+/* Whether the rank has a GPU that other ranks use too. An OpenCL device that is the host's CPU does
+ * not count, since each rank runs it on its own cores. */
+static inline bool hpl_shares_gpu(const hpl_rank_info *rank)
+{
+    return rank->gpu_sharers > 1 && !rank->gpu_is_cpu;
+}
+
+typedef struct {
+    char text[160];
+} hpl_gpu_advice;
+
+/* How to start a node that has so many GPUs. */
+hpl_gpu_advice hpl_advise_rank_per_gpu(int gpus);
+/* That advice with its reason, for a rank that shares its GPU; "" for any other. */
+hpl_gpu_advice hpl_shared_gpu_warning(const hpl_rank_info *rank);
+
+/* Collective over the node, once each rank with a GPU has tried to open it. `status` is this rank's
+ * outcome, and hpl_error() its message. If a GPU ran out of memory for its ranks' contexts, this
+ * fails on all of those ranks, and says how many it takes. Otherwise it returns `status`. */
+int hpl_node_check_contexts(const struct hpl_job_node *node, int status);
