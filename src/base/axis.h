@@ -14,11 +14,13 @@
  *
  * A later block needs more updates, so in plain turns the last process has the most work. On a
  * reflected axis every other round of blocks is dealt backwards, which evens that out: 0, 1, 2, 2,
- * 1, 0. Its first round may then lack some turns, so that its last, the heaviest, has them all. */
+ * 1, 0. Its first round may then lack some turns, so that its last, the heaviest, has them all.
+ * Those two rounds go forwards, so the narrow last block is on a process with the most blocks. */
 typedef struct {
     int64_t nb;
     int procs, me;
-    int reflected, skipped; /* whether it is; the turns that the first round lacks */
+    int reflected; /* 0; or 1 or 2, the first round that goes backwards */
+    int skipped;   /* the turns that round 0 lacks */
 } hpl_axis;
 
 HPL_ANYWHERE hpl_axis hpl_cyclic_axis(int64_t nb, int procs, int me)
@@ -36,7 +38,8 @@ HPL_ANYWHERE hpl_axis hpl_whole_axis(void)
 /* Takes a turn in the first round to the same process's turn in that round, and back. */
 HPL_ANYWHERE int hpl_axis_turn(hpl_axis axis, int turn, int64_t round)
 {
-    return axis.reflected && round % 2 ? axis.procs - 1 - turn : turn;
+    const int backwards = axis.reflected && round > 0 && (round + axis.reflected) % 2 == 0;
+    return backwards ? axis.procs - 1 - turn : turn;
 }
 
 /* Process 0 has the first block. */

@@ -5,12 +5,13 @@
 
 enum { RELEASE_TAG, SLOT_TAGS };
 
-/* Which of this node's ranks is the first to factor a panel in that buffer. */
-static int first_root_in(const hpl_bcast_path *path, hpl_columns columns, int buffer)
+/* Which of this node's ranks factors panels in that buffer, after its first use. */
+static int root_in(const hpl_bcast_path *path, hpl_columns columns, int buffer)
 {
     const hpl_nodes *nodes = &path->channel.nodes;
     const int node = hpl_nodes_own(nodes), sharers = hpl_nodes_ranks_in(nodes, node);
-    for (int64_t step = buffer; sharers > 1 && step < 2L * nodes->size; step += path->buffers)
+    for (int64_t step = buffer + path->buffers;
+         sharers > 1 && step < 2L * nodes->size + path->buffers; step += path->buffers)
         for (int i = 0; i < sharers; i++)
             if (hpl_nodes_pick(nodes, node, i) == hpl_columns_owner(columns, step * columns.nb))
                 return i;
@@ -28,7 +29,7 @@ void hpl_bcast_path_allocate(hpl_bcast_path *path, hpl_pool *pool, hpl_columns c
     path->host = hpl_pool_array(pool, path->buffers, sizeof(hpl_view));
     for (int i = 0; i < path->buffers; i++) {
         const hpl_view buffer =
-            hpl_channel_buffer(&path->channel, pool, first_root_in(path, columns, i), path->length);
+            hpl_channel_buffer(&path->channel, pool, root_in(path, columns, i), path->length);
         if (path->host)
             path->host[i] = buffer;
     }

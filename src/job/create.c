@@ -31,12 +31,12 @@ int hpl_job_list_gpus(const hpl_job_options *options, hpl_gpu_kind kind, hpl_gpu
     return status;
 }
 
-/* Settles what a back end's failure means: the job ends if it was asked for, and otherwise this
- * rank goes on without it, and keeps the reason. */
+/* Settles what a back end's failure means: the job ends if it was asked for or computes wrongly,
+ * and otherwise this rank goes on without it, and keeps the reason. */
 static int settle(const hpl_job_options *options, hpl_gpu_kind kind, int status,
                   hpl_rank_info *info)
 {
-    if (status == HPL_OK || status == HPL_BAD_INPUT)
+    if (status == HPL_OK || status == HPL_BAD_INPUT || status == HPL_WRONG_RESULT)
         return status;
     if (options->device != HPL_DEVICE_AUTO)
         return hpl_fail(status, "no usable %s device: %s", hpl_gpu_backends[kind].title,

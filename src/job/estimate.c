@@ -58,6 +58,11 @@ static hpl_hardware hardware_of(const hpl_job *job, bool on_host, hpl_device_rat
                           .link_bytes = rates.link_bytes};
 }
 
+hpl_hardware hpl_job_hardware(const hpl_job *job)
+{
+    return hardware_of(job, job->all_on_host, job->offload.gpu);
+}
+
 int hpl_job_estimate_hardware(const hpl_job *job, const char *kernel, hpl_hardware *hardware)
 {
     hpl_device_rates rates = {0};

@@ -10,6 +10,9 @@ int hpl_job_estimate_hardware(const hpl_job *job, const char *kernel, hpl_hardwa
 /* The flop/s of DGEMM on one core of this host, from that test. */
 int hpl_estimate_core_rate(const char *kernel, double *rate);
 
+/* With the GPUs' rates from the start of the job, which are 0 if there are none. */
+hpl_hardware hpl_job_hardware(const hpl_job *job);
+
 /* The seconds of a test's solve, given that `steps` panels of the test `known` took `known_s`.
  * Ranks may differ in it. */
 double hpl_job_project(const hpl_job *job, const hpl_test *test, const hpl_test *known,

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "job/balance.h"
 #include "job/shared_gpu.h"
+#include "tuning/block_size.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -166,9 +167,16 @@ static bool fits(const hpl_job *job, const hpl_test *test, bool resident)
     return ok;
 }
 
+typedef enum {
+    ANYWHERE,
+    RESIDENT,
+    RESIDENT_AND_FAST, /* with the fastest NB, where the default is a smaller one that fits */
+} placement;
+
 /* Below the test's own; 0 if none fits. */
-static int64_t largest_n(const hpl_job *job, hpl_test test, bool resident)
+static int64_t largest_n(const hpl_job *job, hpl_test test, placement where)
 {
+    const bool resident = where != ANYWHERE;
     hpl_job as_planned = *job;
     if (resident)
         as_planned.offload.cpu_share = test.params.offload.cpu_share = 0;
@@ -176,7 +184,10 @@ static int64_t largest_n(const hpl_job *job, hpl_test test, bool resident)
     for (int64_t too_large = test.params.n; too_large - largest > 1;) {
         test.params.n = largest + (too_large - largest) / 2;
         if (test.nb_follows_n)
-            test.params.nb = hpl_job_default_nb(&as_planned, test.params.n, test.p, test.q);
+            test.params.nb =
+                where == RESIDENT_AND_FAST
+                    ? hpl_offload_resident_nb(&as_planned.offload, test.params.n, test.p, test.q)
+                    : hpl_job_default_nb(&as_planned, test.params.n, test.p, test.q);
         *(fits(job, &test, resident) ? &largest : &too_large) = test.params.n;
     }
     return largest;
@@ -212,8 +223,8 @@ int hpl_job_check_memory(const hpl_job *job, hpl_test *test, hpl_room *room)
 
     char message[HPL_MESSAGE_MAX];
     snprintf(message, sizeof message, "%s", hpl_error());
-    room->n = largest_n(job, *test, false);
-    room->resident_n = job->all_on_host ? -1 : largest_n(job, *test, true);
+    room->n = largest_n(job, *test, ANYWHERE);
+    room->resident_n = job->all_on_host ? -1 : largest_n(job, *test, RESIDENT);
     const int64_t nb = job->all_on_host ? 0 : largest_nb(job, *test);
     if (nb > 0)
         return hpl_fail(HPL_NO_RESOURCE, "%s. NB=%" PRId64 " would do", message, nb);
@@ -250,10 +261,10 @@ int64_t hpl_job_largest_n(const hpl_job *job, hpl_test test, hpl_amount amount, 
     test.params.n = INT_MAX - 1;
     if (!job->all_on_host)
         test.params.offload.device_bytes = node.device_bytes;
-    const int64_t n = largest_n(&granted, test, false);
+    const int64_t n = largest_n(&granted, test, ANYWHERE);
     if (!resident)
         return n;
     test.params.n = n + 1;
     test.params.offload.device_bytes = fmax(fmin(share * node.device_bytes, bytes), 1);
-    return largest_n(&granted, test, true);
+    return largest_n(&granted, test, RESIDENT_AND_FAST);
 }

@@ -1,25 +1,34 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* A step of lu/schedule.c lasts as long as the longest of three things that overlap: the busiest
- * rank's work, the chain from one panel to the next, and the step's traffic between nodes. */
+ * rank's work, the chain from one panel to the next, and the step's traffic between nodes. On GPUs
+ * the panel gains a lead while the work is the longer, and spends it once the chain is. */
 #include "job/solve_time.h"
 
 #include "base/arith.h"
+#include "tuning/strips.h"
 
-enum { MOST_SAMPLES = 128, WIDEST_STRIP = 128, NARROWEST_STRIP = 16, MOST_COPY_CHUNKS = 8 };
+enum { MOST_SAMPLES = 128 };
 
-/* Beside a GPU, these are the costs of the performance model (docs/simulator.md). */
-static const double strip_flops_per_thread = 100e9 / 16;
-static const double column_s = 2e-6, strip_s = 200e-6, chunk_s = 30e-6, message_s = 3e-6;
-/* DGEMM of depth k has k / (k + half_rate_depth) of its best rate. */
-static const double half_rate_depth = 69, deep = 1024;
-/* What a GPU multiplies in the time that it takes to move a byte. */
-static const double gpu_flops_per_byte = 16;
+/* Beside a GPU, these are near the costs of the performance model (docs/simulator.md). A thread's
+ * rate is for a strip of 128, and rises as the cube root of the width. */
+static const double strip_flops_per_thread = 30e9;
+static const double strip_column_s = 3e-6, barrier_s_per_thread = 0.3e-6;
+/* What a GPU multiplies in the time that it takes to move a byte, and while a strip's kernels wait.
+ */
+static const double gpu_flops_per_byte = 18, waiting_flops = 1.3e10;
+/* The solve for U, as a share of a product of its shape. */
+static const double gpu_solve_share = 0.65;
+/* A step's small kernels and partial waves: for the step, and for each column of its panel. */
+static const double gpu_step_s = 0.3e-3, gpu_column_s = 1.5e-6;
+/* Of the backlog that the ring allows, the part that lies beyond the panel's own column group. */
+static const double usable_backlog = 0.7;
 /* PCIe 4, for a link that is not known. */
 static const double usual_link_bytes = 25e9;
 
 /* Assumed for a CPU: that same ratio, its rate on a panel as a share of DGEMM's, and the time of
  * one thread for each element of the matrix. */
 static const double cpu_flops_per_byte = 4, cpu_panel_share = 0.5;
+static const double column_s = 2e-6, message_s = 3e-6;
 static const double generating_s = 4e-9, checking_s = 2e-9;
 
 typedef struct {
@@ -28,17 +37,28 @@ typedef struct {
     double row_nodes, col_nodes; /* that a process row and a process column span */
     double link_bytes, network_bytes;
     bool looks_ahead;
+    hpl_strip_rates strips; /* beside a GPU */
 } schedule;
-
-/* A panel of m rows. */
-typedef struct {
-    double device_s; /* that it takes from the update */
-    double chain_s;
-} panel_cost;
 
 double hpl_usual_network_bytes(const hpl_hardware *hardware)
 {
     return hardware->on_host ? 25e9 / hardware->ranks_per_node : 25e9;
+}
+
+static hpl_strip_rates strip_rates_of(const schedule *s, int depth)
+{
+    const hpl_hardware *h = s->hardware;
+    hpl_strip_rates rates = {
+        .gpu = {h->gemm_flops, s->link_bytes, s->looks_ahead ? waiting_flops / h->gemm_flops : 0},
+        .nb = s->nb,
+        .p = (int)s->p,
+        .q = (int)s->q,
+        .depth = (int)hpl_min(depth, HPL_DEEPEST)};
+    for (int i = 0; i < HPL_STRIP_WIDTHS; i++)
+        rates.cpu[i] = (hpl_strip_cost){h->threads * strip_flops_per_thread *
+                                            fmin(cbrt((HPL_NARROWEST_STRIP << i) / 128.0), 1),
+                                        strip_column_s + h->threads * barrier_s_per_thread};
+    return rates;
 }
 
 static schedule schedule_of(const hpl_test *test, const hpl_hardware *hardware)
@@ -51,7 +71,7 @@ static schedule schedule_of(const hpl_test *test, const hpl_hardware *hardware)
     const bool aligned = fmod(along, per_node) == 0 || fmod(per_node, along) == 0;
     const double nodes_along = fmin(ceil(along / per_node) + !aligned, fmin(along, nodes));
     const double nodes_across = fmin(across, nodes);
-    return (schedule){
+    schedule s = {
         .hardware = hardware,
         .nb = (double)hpl_min(test->params.nb, test->params.n),
         .p = test->p,
@@ -63,6 +83,8 @@ static schedule schedule_of(const hpl_test *test, const hpl_hardware *hardware)
                                                      : hpl_usual_network_bytes(hardware),
         .looks_ahead = test->params.depth > 0,
     };
+    s.strips = strip_rates_of(&s, test->params.depth);
+    return s;
 }
 
 /* Of `left` rows or columns, the rank with the last block has half a block more than the mean. */
@@ -71,23 +93,16 @@ static double busiest_share(const schedule *s, double left, double procs)
     return fmin(left, fmax(s->nb, (left + (procs - 1) * s->nb / 2) / procs));
 }
 
-static double gemm_flops(const schedule *s, double depth)
-{
-    const double ratio = depth / (depth + half_rate_depth) * (deep + half_rate_depth) / deep;
-    return s->hardware->gemm_flops * (s->hardware->on_host ? 1 : ratio);
-}
-
-/* The solve for U costs a product of its shape. The swap reads and writes three blocks of rows. */
+/* On a CPU the solve for U costs a product of its shape. The swap reads and writes three blocks of
+ * rows. A GPU also transposes the panel, and reads it again for b. */
 static double update_s(const schedule *s, double m, double cols)
 {
-    const double per_byte = s->hardware->on_host ? cpu_flops_per_byte : gpu_flops_per_byte;
-    const double moved_bytes = 6 * sizeof(double) * s->nb * cols;
-    return (2 * (m + s->nb) * cols * s->nb + per_byte * moved_bytes) / gemm_flops(s, s->nb);
-}
-
-static double pivots_s(const schedule *s)
-{
-    return s->nb * (column_s + ceil(log2(s->p)) * message_s);
+    const double flops = s->hardware->gemm_flops, moved_bytes = 6 * sizeof(double) * s->nb * cols;
+    if (s->hardware->on_host)
+        return (2 * (m + s->nb) * cols * s->nb + cpu_flops_per_byte * moved_bytes) / flops;
+    return 2 * (m + gpu_solve_share * s->nb) * cols * s->nb / hpl_gpu_gemm_flops(flops, s->nb) +
+           gpu_flops_per_byte * (moved_bytes + 3 * sizeof(double) * m * s->nb) / flops +
+           gpu_step_s + gpu_column_s * s->nb;
 }
 
 /* Each rank of a process column sends its rows of U to every other node, and the displaced rows
@@ -103,62 +118,88 @@ static double broadcast_s(const schedule *s, double m)
     return s->row_nodes > 1 ? sizeof(double) * m * s->nb / s->network_bytes : 0;
 }
 
-static panel_cost cpu_panel(const schedule *s, double m)
+static hpl_panel_cost cpu_panel(const schedule *s, double m)
 {
     const double flops = (m - s->nb / 3) * s->nb * s->nb;
-    const double factor_s = flops / (cpu_panel_share * s->hardware->gemm_flops) + pivots_s(s);
-    return (panel_cost){factor_s, factor_s + broadcast_s(s, m)};
+    const double factor_s = flops / (cpu_panel_share * s->hardware->gemm_flops) +
+                            s->nb * (column_s + ceil(log2(s->p)) * message_s);
+    const double look_ahead_s = s->looks_ahead ? update_s(s, m, s->nb) : 0;
+    return (hpl_panel_cost){(int)s->nb, factor_s / s->q,
+                            look_ahead_s + factor_s + broadcast_s(s, m)};
 }
 
-/* The CPU factors strips, and the GPU applies them by halves. Each strip is sent as it is done. */
-static panel_cost gpu_panel_in_strips(const schedule *s, double m, double width)
+/* Each strip is sent as it is done, and its rows are exchanged. */
+static hpl_panel_cost gpu_panel(const schedule *s, double m, double hidden_s)
 {
-    const hpl_hardware *h = s->hardware;
-    double device_s = 0;
-    for (int64_t depth = (int64_t)s->nb / 2; depth >= (int64_t)width; depth /= 2)
-        device_s += m * s->nb * (double)depth / gemm_flops(s, (double)depth);
-    const double copy_s = sizeof(double) * m * width / s->link_bytes;
-    const double chunks = fmin(fmax(sqrt(copy_s / chunk_s), 1), MOST_COPY_CHUNKS);
-    const double each_s = (1 + 1 / chunks) * copy_s + chunks * chunk_s + strip_s +
-                          m * width * width / (h->threads * strip_flops_per_thread) +
-                          exchange_s(s, width, s->nb);
-    const double factor_s = device_s + each_s * s->nb / width + pivots_s(s);
-    return (panel_cost){device_s, fmax(factor_s, broadcast_s(s, m))};
+    hpl_panel_cost cost = hpl_choose_strips(&s->strips, m, hidden_s);
+    cost.chain_s = fmax(cost.chain_s + s->nb / cost.width * exchange_s(s, cost.width, s->nb),
+                        broadcast_s(s, m));
+    return cost;
 }
 
-/* As tuning/tuning.c chooses: the widest strips that hide in `shadow_s`, or else the quickest. */
-static panel_cost gpu_panel(const schedule *s, double m, double shadow_s)
+static hpl_panel_cost panel_of(const schedule *s, double m, double hidden_s)
 {
-    panel_cost best = gpu_panel_in_strips(s, m, fmin(WIDEST_STRIP, s->nb));
-    for (int width = WIDEST_STRIP / 2; width >= NARROWEST_STRIP && best.chain_s > shadow_s;
-         width /= 2) {
-        const panel_cost narrower = gpu_panel_in_strips(s, m, fmin(width, s->nb));
-        best = narrower.chain_s < best.chain_s ? narrower : best;
-    }
-    return best;
+    return s->hardware->on_host ? cpu_panel(s, m) : gpu_panel(s, m, hidden_s);
 }
 
-static panel_cost panel_of(const schedule *s, double m, double shadow_s)
-{
-    return s->hardware->on_host ? cpu_panel(s, m) : gpu_panel(s, m, shadow_s);
-}
+typedef struct {
+    double work_s, chain_s;
+} step_cost;
 
-/* The update of a trailing matrix of order `left`, with the next panel. */
-static double step_s(const schedule *s, double left)
+/* The update of a trailing matrix of order `left`, with the next panel. A lead evens out the ranks'
+ * work. */
+static step_cost step_of(const schedule *s, double left)
 {
-    if (left <= 0)
-        return 0;
+    const bool even = s->looks_ahead && !s->hardware->on_host;
     const double m = busiest_share(s, left, s->p), cols = busiest_share(s, left, s->q);
-    const double bulk_s = update_s(s, m, cols);
-    const panel_cost panel = panel_of(s, fmax(m, s->nb), s->looks_ahead ? 0.75 * bulk_s : 0);
+    const double bulk_s = even ? update_s(s, left / s->p, left / s->q) : update_s(s, m, cols);
+    const hpl_panel_cost panel =
+        panel_of(s, fmax(m, s->nb), s->looks_ahead ? HPL_HIDDEN_SHARE * bulk_s : 0);
     const double traffic_s = exchange_s(s, s->nb, cols) + broadcast_s(s, m);
     if (!s->looks_ahead)
-        return fmax(bulk_s, traffic_s) + panel.chain_s;
-    const double chain_s = exchange_s(s, s->nb, s->nb) + update_s(s, m, s->nb) + panel.chain_s;
-    return fmax(bulk_s + panel.device_s / s->q, fmax(chain_s, traffic_s));
+        return (step_cost){fmax(bulk_s, traffic_s) + panel.chain_s, 0};
+    return (step_cost){fmax(bulk_s + panel.device_s, traffic_s),
+                       exchange_s(s, s->nb, s->nb) + panel.chain_s};
 }
 
-double hpl_streaming_slowdown(const hpl_test *test)
+/* That of the first process column. A test with no limit on its GPUs' memory has room for any lead.
+ */
+static hpl_lu_split gpu_split(const hpl_test *test)
+{
+    hpl_lu_params params = test->params;
+    params.offload.device_bytes = hpl_offload_budget(&params.offload);
+    return hpl_tune_split(&params, (hpl_place){test->p, test->q, 0, 0});
+}
+
+/* The most work that can be left undone beyond the next step's, with `left` columns to go. */
+static double longest_lead_s(const schedule *s, hpl_lu_split split, double n, double left)
+{
+    if (s->hardware->on_host || !s->looks_ahead)
+        return 0;
+    const double ring_panels = s->strips.depth + split.lead.spare_panels;
+    const double most_rows = left + HPL_MOST_PANELS * s->nb;
+    const double flops = fmin(2 * ring_panels * n * s->nb, most_rows * most_rows - left * left);
+    return usable_backlog * fmax(flops - 2 * left * s->nb, 0) * left /
+           (s->p * s->q * s->hardware->gemm_flops);
+}
+
+/* Nothing hides the first panel, unless it is cut in two, which costs a further pass. */
+static double first_panel_s(const schedule *s, hpl_lu_split split, double n)
+{
+    schedule alone = *s;
+    alone.looks_ahead = false;
+    alone.strips = strip_rates_of(&alone, 0);
+    const double whole_s = panel_of(&alone, busiest_share(s, n, s->p), 0).chain_s;
+    if (split.first_width == 0)
+        return whole_s;
+    const double width = (double)split.first_width, flops = s->hardware->gemm_flops;
+    const double slower =
+        1 / hpl_gpu_gemm_flops(flops, width) - 1 / hpl_gpu_gemm_flops(flops, s->nb);
+    return whole_s * width / s->nb + 2 * n / s->p * n / s->q * width * slower;
+}
+
+/* How many times longer a test on GPUs takes for the columns that must stream to them. */
+static double streaming_slowdown(const hpl_test *test)
 {
     const hpl_lu_params *params = &test->params;
     const hpl_footprint first =
@@ -177,16 +218,21 @@ double hpl_solve_seconds(const hpl_test *test, const hpl_hardware *hardware, int
     const int64_t samples = hpl_min(steps, MOST_SAMPLES);
     const double stride = (double)steps / (double)samples;
 
-    /* Nothing hides the first panel. */
-    double seconds = panel_of(&s, busiest_share(&s, n, s.p), 0).chain_s;
-    for (int64_t i = 0; i < samples; i++)
-        seconds += stride * step_s(&s, n - (((double)i + 0.5) * stride + 0.5) * s.nb);
+    const hpl_lu_split split = hardware->on_host ? (hpl_lu_split){0} : gpu_split(test);
+    double seconds = first_panel_s(&s, split, n), lead_s = 0;
+    for (int64_t i = 0; i < samples; i++) {
+        const double left = n - (((double)i + 0.5) * stride + 0.5) * s.nb;
+        const step_cost step = left > 0 ? step_of(&s, left) : (step_cost){0};
+        lead_s += stride * (step.work_s - step.chain_s);
+        seconds += stride * step.work_s + fmax(-lead_s, 0);
+        lead_s = fmin(fmax(lead_s, 0), longest_lead_s(&s, split, n, fmax(left, 0)));
+    }
     if (hardware->on_host)
         return seconds;
     hpl_test streamed = *test;
     streamed.params.offload.gpu =
         (hpl_device_rates){.gemm_flops = hardware->gemm_flops, .link_bytes = s.link_bytes};
-    return seconds * hpl_streaming_slowdown(&streamed);
+    return seconds * streaming_slowdown(&streamed);
 }
 
 double hpl_untimed_seconds(const hpl_test *test, const hpl_hardware *hardware)

@@ -23,6 +23,3 @@ double hpl_usual_network_bytes(const hpl_hardware *hardware);
 double hpl_solve_seconds(const hpl_test *test, const hpl_hardware *hardware, int64_t steps);
 /* The rest of a test: generating the matrix, and the residual check. */
 double hpl_untimed_seconds(const hpl_test *test, const hpl_hardware *hardware);
-
-/* How many times longer a test on GPUs takes for the columns that must stream to them. */
-double hpl_streaming_slowdown(const hpl_test *test);

@@ -5,10 +5,10 @@
 
 static hpl_axis axis_of(int64_t n, int64_t nb, int procs, int me, bool reflected)
 {
-    const int64_t blocks = hpl_ceil_div(n, nb);
+    const int64_t blocks = hpl_ceil_div(n, nb), rounds = hpl_ceil_div(blocks, procs);
     if (!reflected || procs == 1)
         return hpl_cyclic_axis(nb, procs, me);
-    return (hpl_axis){nb, procs, me, true, (int)(hpl_round_up(blocks, procs) - blocks)};
+    return (hpl_axis){nb, procs, me, rounds % 2 ? 1 : 2, (int)(rounds * procs - blocks)};
 }
 
 hpl_matrix hpl_matrix_shape(int64_t n, int64_t nb, const hpl_balance *balance, bool reflected,

@@ -5,9 +5,11 @@
 #include "comm/route.h"
 #include "input/options.h"
 #include "job/balance.h"
+#include "job/estimate.h"
 #include "job/shared_gpu.h"
 #include "machine/fermi.h"
 #include "report/balance.h"
+#include "report/costly_settings.h"
 #include "report/idle.h"
 #include "report/rpeak.h"
 
@@ -432,6 +434,10 @@ void hpl_print_job(FILE *out, const hpl_job *job, const hpl_plan *plan, const ch
             hpl_print_balance(out, &solvers, &test);
         if (!job->all_on_host)
             print_matrix(out, &solvers, test);
+        /* A dry run has no rates yet, and warns beside its estimate. */
+        const hpl_hardware hardware = hpl_job_hardware(&solvers);
+        if (hardware.gemm_flops > 0)
+            hpl_warn_of_costly_settings(out, &solvers, plan, test, &hardware);
     }
     const crowd all = survey(job, job->size);
     print_folded(out, "Warning", shared_gpu, &all);
@@ -510,5 +516,7 @@ void hpl_print_duration(FILE *out, const hpl_job *job, const hpl_plan *plan, hpl
         if (solve_s > 0)
             fprintf(out, "Estimate: rate %.1f Gflop/s, for N=%" PRId64 " on the %dx%d grid\n",
                     hpl_lu_flops(test.params.n) / solve_s / 1e9, test.params.n, test.p, test.q);
+        if (!hardware.on_host)
+            hpl_warn_of_costly_settings(out, job, plan, test, &hardware);
     }
 }

@@ -220,6 +220,7 @@ static json_t *record_of(const hpl_outcome *outcome, const hpl_attendance *atten
         hpl_json_put(&object, "largest_resident_n", json_integer(outcome->room.resident_n));
     hpl_json_put(&object, "transport",
                  ran ? json_string(hpl_transports[outcome->transport].name) : json_null());
+    hpl_json_put(&object, "lead", ran ? json_integer(outcome->lead) : json_null());
     hpl_json_put(&object, "norms", checked ? norms_of(&outcome->norms) : json_null());
     hpl_json_put(&object, "offload", ran ? offload_of(outcome) : json_null());
     hpl_json_put(&object, "energy", hpl_energy_json(outcome));

@@ -4,6 +4,8 @@
 #include "base/arith.h"
 #include "tuning/split.h"
 
+enum { DEEPEST_NB = 2048, NB_BESIDE_CPU = 512 };
+
 int64_t hpl_lu_default_nb(int64_t n, bool on_host)
 {
     if (on_host)
@@ -20,30 +22,91 @@ static double expected_cpu_share(const hpl_offload *offload)
     return offload->cpu_flops / (offload->cpu_flops + offload->gpu.gemm_flops);
 }
 
-/* Whether columns must stream, over a link that cannot feed the GPU at this depth. */
-static bool starves(const hpl_offload *offload, int64_t n, int64_t nb, hpl_place place)
+/* With a quarter of the update the CPU's rate matters, and deep panels would take it from that. */
+static bool shares_with_cpu(const hpl_offload *offload)
 {
-    hpl_lu_params params = {.n = n, .nb = nb, .depth = 1, .offload = *offload};
-    params.offload.cpu_share = 0;
-    const double link_flops = offload->gpu.link_bytes / sizeof(double) * 2 * (double)nb;
-    return offload->gpu.gemm_flops >= link_flops &&
-           hpl_lu_footprint(&params, place, false).matrix_host > 0;
+    return expected_cpu_share(offload) >= 0.25;
 }
 
-int64_t hpl_offload_default_nb(const hpl_offload *offload, int64_t n, int p, int q)
+/* DGEMM gains up to a depth of 2048, but a wide panel is slower for each column. So NB rises with
+ * the work that hides the panels. The orders are where the modelled H100 breaks even; on a grid,
+ * panels are slower still. */
+static int64_t fastest_nb(int64_t n, int p, int q)
 {
-    /* With this share the CPU's rate matters, and deep panels would take it from the update. */
-    static const double large_share = 0.25;
-    enum { NB_BESIDE_CPU = 512, LEAST_NB = 16, PANELS = 2 };
+    static const struct {
+        int64_t below_order, nb;
+    } ladder[] = {{8000, 256}, {34000, 512}, {38000, 768}, {44000, 1024}, {48000, 1536}};
+    const double ranks = (double)p * q;
+    const double order = (double)n / sqrt(ranks) / fmin(pow(ranks, 1.0 / 6), 1.5);
+    for (int i = 0; i < HPL_LENGTH(ladder); i++)
+        if (order < (double)ladder[i].below_order)
+            return ladder[i].nb;
+    return DEEPEST_NB;
+}
 
-    int64_t nb = hpl_lu_default_nb(n, hpl_offload_cpu_leads(offload));
-    if (expected_cpu_share(offload) >= large_share)
-        nb = hpl_min(nb, NB_BESIDE_CPU);
-    else if (starves(offload, n, nb, (hpl_place){p, q, 0, 0}))
-        nb *= 2;
+/* Halved until two panels take at most a third of a GPU's memory. */
+static int64_t within_memory(const hpl_offload *offload, int64_t n, int p, int64_t nb)
+{
+    enum { LEAST_NB = 16, PANELS = 2 };
     const double rows = (double)hpl_ceil_div(n, p);
     const double most_doubles = hpl_offload_budget(offload) / 3 / sizeof(double);
     while (nb / 2 >= LEAST_NB && PANELS * (rows + (double)nb) * (double)nb > most_doubles)
         nb /= 2;
     return nb;
+}
+
+int64_t hpl_offload_resident_nb(const hpl_offload *offload, int64_t n, int p, int q)
+{
+    const int64_t nb =
+        shares_with_cpu(offload)
+            ? hpl_min(hpl_lu_default_nb(n, hpl_offload_cpu_leads(offload)), NB_BESIDE_CPU)
+            : fastest_nb(n, p, q);
+    return within_memory(offload, n, p, nb);
+}
+
+/* The largest part of a process column's blocks that must stream for want of memory. */
+static double streamed_part(const hpl_offload *offload, int64_t n, int64_t nb, int p, int q)
+{
+    hpl_lu_params params = {.n = n, .nb = nb, .depth = 1, .offload = *offload};
+    params.offload.cpu_share = 0;
+    int widest[HPL_WIDEST_CANDIDATES];
+    hpl_columns_widest(hpl_lu_shape(&params, (hpl_place){p, q, 0, 0}).cols, n, widest);
+    int64_t blocks = 0;
+    for (int i = 0; i < HPL_LENGTH(widest); i++)
+        blocks =
+            hpl_max(blocks, hpl_tune_split(&params, (hpl_place){p, q, 0, widest[i]}).host_blocks);
+    return blocks > 0 ? fmin((double)(blocks * nb) * q / (double)n, 1) : 0;
+}
+
+/* A deeper update has less traffic for each flop. So NB doubles where the link could not feed the
+ * GPU with all columns streaming, and goes on rising while it still holds the solve back. */
+static int64_t streaming_nb(hpl_offload offload, int64_t n, int p, int q)
+{
+    enum { DEEPEST_STREAMED_NB = 4096, STEP = 1024 };
+    static const hpl_device_rates h100 = {.gemm_flops = 52e12, .link_bytes = 50e9};
+    static const double tolerated_slowdown = 1.03;
+    if (offload.gpu.gemm_flops == 0)
+        offload.gpu = h100;
+    int64_t nb = hpl_lu_default_nb(n, false);
+    if (offload.gpu.gemm_flops >= offload.gpu.link_bytes / sizeof(double) * 2 * (double)nb)
+        nb *= 2;
+    while (nb >= DEEPEST_NB && nb < DEEPEST_STREAMED_NB &&
+           within_memory(&offload, n, p, nb + STEP) == nb + STEP &&
+           hpl_offload_slowdown(&offload, nb, streamed_part(&offload, n, nb, p, q)) >
+               tolerated_slowdown)
+        nb += STEP;
+    return within_memory(&offload, n, p, nb);
+}
+
+/* Narrower panels leave more room for the matrix. */
+int64_t hpl_offload_default_nb(const hpl_offload *offload, int64_t n, int p, int q)
+{
+    enum { STEP = 512 };
+    const int64_t resident = hpl_offload_resident_nb(offload, n, p, q);
+    if (shares_with_cpu(offload))
+        return resident;
+    for (int64_t nb = resident; nb == resident || nb >= hpl_lu_default_nb(n, false); nb -= STEP)
+        if (streamed_part(offload, n, nb, p, q) == 0)
+            return nb;
+    return streaming_nb(*offload, n, p, q);
 }

@@ -4,8 +4,11 @@
 
 #include "offload/offload.h"
 
-/* By the order of the matrix alone, for a device that is `on_host` or not. */
+/* By the order of the matrix alone, for a device that is `on_host` or not. On a GPU this is only
+ * where the rules below start. */
 int64_t hpl_lu_default_nb(int64_t n, bool on_host);
 
-/* For a p x q grid with GPUs. Without rates it takes the GPU for a fast one. */
+/* These two are for a p x q grid with GPUs. Without rates they take the GPU for a fast one. The
+ * first is the fastest if the matrix stays on the GPUs, whether or not it would. */
+int64_t hpl_offload_resident_nb(const hpl_offload *offload, int64_t n, int p, int q);
 int64_t hpl_offload_default_nb(const hpl_offload *offload, int64_t n, int p, int q);

@@ -8,6 +8,8 @@
 
 /* What is left of a rate beside the panel, or after cutting the work into tiles. */
 static const double CPU_EFFICIENCY = 0.9, STREAM_EFFICIENCY = 0.95;
+/* Of the link's rate, what carries the tiles of C: U and the panels cross it too. */
+static const double LINK_EFFICIENCY = 0.8;
 /* More columns go to the host only for a gain that the estimate can be trusted with. */
 static const double WORTHWHILE = 0.98;
 
@@ -41,7 +43,7 @@ static double estimate(const hpl_offload *offload, int64_t nb, double host_part)
 {
     const double gpu = offload->gpu.gemm_flops;
     const double cpu = CPU_EFFICIENCY * offload->cpu_flops;
-    const double link = offload->gpu.link_bytes / sizeof(double) * 2 * (double)nb;
+    const double link = LINK_EFFICIENCY * offload->gpu.link_bytes / sizeof(double) * 2 * (double)nb;
     double total = 0;
     for (int step = 0; step < STEPS; step++) {
         const double left = (step + 0.5) / STEPS;

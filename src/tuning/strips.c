@@ -5,16 +5,17 @@
 
 enum { MOST_COPY_CHUNKS = 8, MEASURED_DEPTH = 1024, KERNELS_IN_CHAIN = 3 };
 
-/* On an H100, DGEMM of depth k has k / (k + half_rate_depth) of its best rate. */
-static const double half_rate_depth = 98;
 /* Guesses, for what is not measured: the launches for a strip and for each chunk of its copies, and
  * a round of a pivot's messages. */
 static const double strip_launches_s = 80e-6, chunk_launches_s = 60e-6, message_s = 3e-6;
 /* The lead hides much of a longer chain, and none of the device's time. */
 static const double device_weight = 2;
 
+/* It has k / (k + half_rate_depth) of its best rate. That depth was measured on an H100. A slower
+ * card is taken to have more bandwidth for each flop. */
 double hpl_gpu_gemm_flops(double flops, double depth)
 {
+    const double half_rate_depth = 98 * sqrt(flops / 52e12);
     return flops * depth / (depth + half_rate_depth) * (MEASURED_DEPTH + half_rate_depth) /
            MEASURED_DEPTH;
 }
@@ -39,7 +40,7 @@ int hpl_strip_copy_chunks(const hpl_strip_rates *rates, double m, int width)
     return (int)fmax(1, fmin(floor(best + 0.25), MOST_COPY_CHUNKS));
 }
 
-/* From a panel's last strip to the next one's first: the look-ahead, with two kernels for each
+/* From a panel's last strip to the next one's first: a look-ahead task, with two kernels for each
  * inverted block and some more. Between ranks, the patch and the rows of U cross two links. */
 static double look_ahead_s(const hpl_strip_rates *rates, double m)
 {
@@ -71,9 +72,9 @@ static hpl_panel_cost cost_of(const hpl_strip_rates *rates, double m, int index)
     const double pivot_s = rates->cpu[index].column_s + ceil(log2(rates->p)) * message_s;
     const double cpu_s = width * (m * width / rates->cpu[index].flops + pivot_s);
     const double beside_s = KERNELS_IN_CHAIN * wait_s + later_s / strips;
-    return (hpl_panel_cost){width,
-                            ((strips - 1) * (next_s + strip_launches_s) + later_s) / rates->q,
-                            look_ahead_s(rates, m) + strips * (between_s + fmax(cpu_s, beside_s))};
+    return (hpl_panel_cost){
+        width, ((strips - 1) * (next_s + strip_launches_s) + later_s) / rates->q,
+        rates->depth * look_ahead_s(rates, m) + strips * (between_s + fmax(cpu_s, beside_s))};
 }
 
 hpl_panel_cost hpl_choose_strips(const hpl_strip_rates *rates, double m, double hidden_s)

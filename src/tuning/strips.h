@@ -6,6 +6,9 @@
 
 enum { HPL_STRIP_WIDTHS = 6, HPL_NARROWEST_STRIP = 16 }; /* each twice the one before */
 
+/* Of an update's time. A panel that takes no more still gains some lead. */
+#define HPL_HIDDEN_SHARE 0.9
+
 /* On the CPU a column of an m x w strip takes m w / flops + column_s, and its pivot's messages. */
 typedef struct {
     double flops, column_s;
@@ -15,7 +18,7 @@ typedef struct {
     hpl_device_rates gpu;
     double nb;
     hpl_strip_cost cpu[HPL_STRIP_WIDTHS]; /* zeroed from some width on, but not for the narrowest */
-    int p, q;
+    int p, q, depth;
 } hpl_strip_rates;
 
 typedef struct {

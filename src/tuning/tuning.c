@@ -15,9 +15,6 @@ enum {
     WIDE_STRIP_ROWS = 64, /* for each of its columns; with fewer, a wider strip is never hidden */
 };
 
-/* Of an update's time. A panel that takes no more still gains some lead. */
-static const double HIDDEN_SHARE = 0.9;
-
 typedef struct {
     hpl_lu_params params;
     hpl_place place;
@@ -75,7 +72,7 @@ static int64_t strip_width(const problem *p, int64_t first)
     const double update_s =
         2 * m * cols_left(p, first) * nb / hpl_gpu_gemm_flops(p->rates.gpu.gemm_flops, nb);
     const bool hidden = first >= p->params.nb && p->params.depth > 0;
-    return hpl_choose_strips(&p->rates, m, hidden ? HIDDEN_SHARE * update_s : 0).width;
+    return hpl_choose_strips(&p->rates, m, hidden ? HPL_HIDDEN_SHARE * update_s : 0).width;
 }
 
 /* A narrow strip has less arithmetic for each byte and pivot, so each width has its own rate. */
@@ -94,8 +91,11 @@ hpl_lu_tuning hpl_tune(const hpl_lu_params *params, hpl_place place, hpl_engine 
     problem p = {.params = *params, .place = place, .engine = engine};
     p.share = hpl_columns_share(hpl_lu_shape(params, place).cols);
     p.split = hpl_tune_split(params, place);
-    p.rates = (hpl_strip_rates){
-        .gpu = engine.device->rates, .nb = (double)params->nb, .p = place.p, .q = place.q};
+    p.rates = (hpl_strip_rates){.gpu = engine.device->rates,
+                                .nb = (double)params->nb,
+                                .p = place.p,
+                                .q = place.q,
+                                .depth = (int)hpl_min(params->depth, HPL_DEEPEST)};
     if (!engine.device->on_host && params->strip == 0 && params->n > SMALL_PROBLEM)
         measure_strips(&p);
     hpl_lu_tuning tuning = {.split = p.split};

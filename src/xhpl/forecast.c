@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* A step of a solve does the same work as the first step of a problem the size of its trailing
  * matrix, and its time is close to a polynomial in that size. So the first steps of two smaller
- * problems, at the Gauss points, integrate the whole solve, its inefficient end included. */
+ * problems, at the Gauss points, integrate the whole solve, its inefficient end included.
+ *
+ * On GPUs the lead hides much of that end, and large problems may stream. The formula of
+ * job/solve_time.h knows of both, so there it says how the two parts relate to the whole. */
 #include "xhpl/forecast.h"
 
 #include "base/arith.h"
 #include "base/error.h"
+#include "job/estimate.h"
 
 #include <math.h>
 
@@ -43,6 +47,7 @@ int xhpl_forecast(double *seconds, const hpl_job *job, hpl_test test, xhpl_metho
     }
 
     const int64_t steps = method.columns / test.params.nb, columns = steps * test.params.nb;
+    double by_formula = 0; /* the same sum, over the whole solve's time */
     *seconds = 0;
     for (int i = 0; i < HPL_LENGTH(gauss_points); i++) {
         hpl_test part = test;
@@ -52,9 +57,14 @@ int xhpl_forecast(double *seconds, const hpl_job *job, hpl_test test, xhpl_metho
         if (err)
             return err;
         const double done = hpl_lu_flops(part.params.n) - hpl_lu_flops(part.params.n - columns);
-        const double weight = 1.5 * gauss_points[i] * gauss_points[i];
-        const double streaming = i == 0 ? xhpl_slowdown(&test, job) / xhpl_slowdown(&part, job) : 1;
-        *seconds += weight * hpl_lu_flops(method.n) * timing.solve_s / done * streaming;
+        const double weight =
+            1.5 * gauss_points[i] * gauss_points[i] * hpl_lu_flops(method.n) / done;
+        *seconds += weight * timing.solve_s;
+        by_formula += job->all_on_host ? 0 : weight / hpl_job_project(job, &test, &part, steps, 1);
+    }
+    if (!job->all_on_host) {
+        *seconds /= by_formula;
+        MPI_Bcast(seconds, 1, MPI_DOUBLE, 0, job->comm);
     }
     return HPL_OK;
 }

@@ -50,24 +50,22 @@ static hpl_test with_n(const search *s, hpl_test test, int64_t n)
     if (!h->on_host)
         params->offload =
             (hpl_offload){.device_bytes = s->gpu_bytes, .gpu = {h->gemm_flops, h->link_bytes, 0}};
-    /* A matrix that is too large for the cards must not get the NB of one that streams. */
-    hpl_offload offload = params->offload;
-    if (s->resident)
-        offload.gpu = (hpl_device_rates){0, 1, 0};
+    const bool is_being_sized = s->resident && s->wish.params.n == 0;
     if (s->wish.params.nb == 0)
-        params->nb = h->on_host ? hpl_lu_default_nb(n, true)
-                                : hpl_offload_default_nb(&offload, n, test.p, test.q);
+        params->nb = h->on_host       ? hpl_lu_default_nb(n, true)
+                     : is_being_sized ? hpl_offload_resident_nb(&params->offload, n, test.p, test.q)
+                                      : hpl_offload_default_nb(&params->offload, n, test.p, test.q);
     return test;
 }
 
-/* Row 0 has the most rows, and row 1 the tallest panel. */
+/* One of the first three process rows has the most rows, and one of them the tallest panel. */
 static hpl_footprint fullest_rank(const hpl_test *test, bool on_host)
 {
     int cols[HPL_WIDEST_CANDIDATES];
     hpl_columns_widest(hpl_lu_shape(&test->params, (hpl_place){test->p, test->q, 0, 0}).cols,
                        test->params.n, cols);
     hpl_footprint most = {0};
-    for (int row = 0; row < hpl_min(test->p, 2); row++)
+    for (int row = 0; row < hpl_min(test->p, 3); row++)
         for (int i = 0; i < HPL_LENGTH(cols); i++)
             most = hpl_footprint_max(
                 most, hpl_lu_footprint(&test->params, (hpl_place){test->p, test->q, row, cols[i]},
@@ -83,10 +81,19 @@ static bool fits(const search *s, const hpl_test *test)
            !(s->resident && most.matrix_host > 0);
 }
 
+/* Whatever share of a GPU the matrix may take, the panel's lead can use the rest. */
+static hpl_test on_whole_gpus(const search *s, hpl_test test)
+{
+    if (!s->cluster->hardware.on_host)
+        test.params.offload.device_bytes = s->cluster->gpu_bytes;
+    return test;
+}
+
 static double test_seconds(const search *s, const hpl_test *test)
 {
     const hpl_hardware *h = &s->cluster->hardware;
-    return hpl_solve_seconds(test, h, HPL_ALL_STEPS) + hpl_untimed_seconds(test, h);
+    const hpl_test whole = on_whole_gpus(s, *test);
+    return hpl_solve_seconds(&whole, h, HPL_ALL_STEPS) + hpl_untimed_seconds(test, h);
 }
 
 static bool is_in_time(const search *s, const hpl_test *test)
@@ -138,8 +145,6 @@ static hpl_test best_grid(const search *s, int ranks)
                 continue;
             if (best.p == 0)
                 test = sized(s, test, &by_time);
-            /* Whether the matrix fits this grid's cards is settled later. */
-            test.params.offload.device_bytes = 0;
             const double seconds = test_seconds(s, &test);
             if (best.p == 0 || seconds * worthwhile < best_s) {
                 best = test;
@@ -166,6 +171,7 @@ int xhpl_propose(xhpl_proposal *proposal, const xhpl_cluster *cluster, int nodes
         return hpl_fail(HPL_NO_RESOURCE, "N=%" PRId64 " does not fit in %s; N=%" PRId64 " would",
                         test.params.n, s.resident ? "the GPUs' memory" : "the nodes' memory",
                         largest(&s, test, fits).params.n);
+    test = on_whole_gpus(&s, test);
     proposal->nodes = nodes;
     proposal->test = test;
     proposal->memory = fullest_rank(&test, h->on_host);

@@ -168,6 +168,7 @@ static double solve(const sweep *s, hpl_recorder *recorder, hpl_outcome *outcome
     outcome->seconds = result.seconds;
     outcome->cpu_share = result.cpu_share;
     outcome->transport = result.transport;
+    outcome->lead = result.lead;
     if (result.fallback && s->job->rank == 0)
         fprintf(stderr, "Warning: this test used messages in place of shared memory: %s\n",
                 result.fallback);

@@ -3,7 +3,6 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "job/solve_time.h"
 #include "verify/verify.h"
 
 static int time_on_grid(xhpl_timing *timing, const hpl_job *job, const hpl_grid *grid,
@@ -48,9 +47,4 @@ int xhpl_time_test(xhpl_timing *timing, const hpl_job *job, hpl_test test, xhpl_
         hpl_job_rest(job);
     MPI_Bcast(timing, sizeof *timing, MPI_BYTE, 0, job->comm);
     return hpl_agree(job->comm, err);
-}
-
-double xhpl_slowdown(const hpl_test *test, const hpl_job *job)
-{
-    return job->all_on_host ? 1 : hpl_streaming_slowdown(test);
 }

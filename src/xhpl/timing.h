@@ -17,6 +17,3 @@ typedef struct {
 
 /* Collective over the job, with one status and one timing for all. */
 int xhpl_time_test(xhpl_timing *timing, const hpl_job *job, hpl_test test, xhpl_extent extent);
-
-/* Local. How many times longer a test takes for the columns that must stream to a GPU. */
-double xhpl_slowdown(const hpl_test *test, const hpl_job *job);

@@ -194,7 +194,7 @@ static void generates_any_rectangle(void **state)
     const hpl_origin origins[] = {
         {300, hpl_whole_axis(), hpl_whole_axis(), 0, 0},
         {3000, hpl_cyclic_axis(7, 3, 2), hpl_cyclic_axis(7, 2, 1), 12, 5},
-        {3000, {7, 3, 2, true, 1}, {7, 4, 0, true, 3}, 12, 5},
+        {3000, {7, 3, 2, 1, 1}, {7, 4, 0, 2, 3}, 12, 5},
         {2000000000, hpl_cyclic_axis(1, 2, 1), hpl_cyclic_axis(64, 3, 0), 900000000, 600000001},
     };
     for (int o = 0; o < HPL_LENGTH(origins); o++) {
