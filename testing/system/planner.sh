@@ -48,6 +48,13 @@ budgets() {
 }
 check "--memory and --time limit N" budgets
 
+too_short_for_power() {
+    local cpus=(--nodes 4 --node-memory 256G --cores-per-node 64 --rank-gflops 1000)
+    expect 0 plan "${cpus[@]}" --time 50s && has '^Warning: .* Green500 .* 60 s' err &&
+        expect 0 plan "${cpus[@]}" --time 2m && lacks Warning err
+}
+check "a solve of under a minute is too short to measure its power" too_short_for_power
+
 awkward() {
     expect 0 plan --nodes 97 --gpus-per-node 1 --gpu H100-80G &&
         has '^Estimate: --nodes 96 would give the [0-9]+x[0-9]+ grid, and a rate [0-9.]+% higher' err &&
