@@ -1,56 +1,53 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "compare/acceptance.h"
 
+#include "base/arith.h"
 #include "compare/gate.h"
 #include "compare/index.h"
 #include "compare/phrases.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A node's passed results at one N, on the same hardware. */
+/* A stretch is this share of a node's rounds, and has at least this many. */
+enum { STRETCHES = 4, STRETCH_LEAST = 3 };
+
+/* The median of some consecutive passed results of a trial. */
 typedef struct {
-    int node;
-    const hpl_result *example;
-    hpl_sample rates;
-    double median, reference;
-} trial;
+    const hpl_trial *trial; /* NULL if there is none yet */
+    int first, count;
+    double rate, reference;
+} stretch;
 
 typedef struct {
     long long tests[HPL_STATUSES];
+    long long interrupted; /* of those that are cut off: by a signal to the whole job */
     const char *stopped, *fault;
-    const hpl_result *passed; /* any one */
+    bool stopped_alone, missing_alone; /* and not just with the job */
+    const hpl_trial *peerless;
+    stretch whole, part, round; /* the worst of each length */
+    int slow_rounds;
+    const char *devices_with[HPL_SYMPTOMS]; /* in those rounds */
 } history;
 
 typedef struct {
     hpl_acceptance *a;
     hpl_results *results;
-    hpl_index names, trial_index;
+    hpl_index names;
     history *histories; /* for each node */
-    trial *trials;
-    int *trial_of; /* for each result that passed */
-    int stopped;   /* nodes that did, or are missing */
+    hpl_entrant *entrants;
+    int *node_of; /* for each result */
+    int stopped_with_job;
 } judge;
 
 static int node_for(judge *j, const char *name, bool is_host)
 {
     const int node = hpl_index_of(&j->names, "%s", name);
     if (node == j->a->count)
-        j->a->nodes[j->a->count++] =
-            (hpl_node){name, is_host, .median = NAN, .reference = NAN, .ratio = NAN};
+        j->a->nodes[j->a->count++] = (hpl_node){name, is_host, .median = NAN, .ratio = NAN};
     return node;
-}
-
-/* Nodes are similar if they have the same CPU, GPU and ranks. The wider sense asks only for the
- * same CPU: a node that has lost a GPU is alone of its kind, and must not be its own measure. */
-static int kind_of(hpl_index *index, const hpl_result *r, int node, bool wider)
-{
-    const char *const *facts = r->facts;
-    return hpl_index_of(index, "%d %d %d %p %p %p", node, r->mixed, r->n,
-                        (const void *)facts[HPL_FACT_CPU],
-                        wider ? NULL : (const void *)facts[HPL_FACT_GPU],
-                        wider ? NULL : (const void *)facts[HPL_FACT_RANKS]);
 }
 
 static int check_result(const judge *j, const hpl_result *r)
@@ -58,172 +55,211 @@ static int check_result(const judge *j, const hpl_result *r)
     const hpl_result *first = j->results->items;
     if (!r->host && (r->nodes > 1 || (r->facts[HPL_FACT_HOSTS] && r->has_n)))
         return hpl_fail(HPL_BAD_INPUT,
-                        "%s, line %d: this result is from several nodes, so --accept cannot judge "
-                        "each; run xhpl --each-node, or one job on each node",
-                        r->file, r->line);
-    if (j->a->limit.gflops > 0 && r->mixed != first->mixed)
+                        "%s, line %d: this result is from several nodes (%s), so --accept cannot "
+                        "judge each; run xhpl --each-node, or one job on each node",
+                        r->file, r->line, hpl_phrase_fact(r, HPL_FACT_HOSTS, "not named"));
+    if (j->a->limit.gflops > 0 && r->precision == HPL_EMULATED)
         return hpl_fail(HPL_BAD_INPUT,
-                        "--accept cannot hold mixed precision (%s) and FP64 (%s) to one rate",
-                        (r->mixed ? r : first)->file, (r->mixed ? first : r)->file);
+                        "%s, line %d: --accept does not hold emulated FP64 to a rate; run without "
+                        "HPL_EMULATE_DOUBLE_PRECISION, or give a share",
+                        r->file, r->line);
+    if (j->a->limit.gflops > 0 && r->precision != first->precision)
+        return hpl_fail(HPL_BAD_INPUT, "--accept cannot hold %s (%s) and %s (%s) to one rate",
+                        hpl_precision_terms[r->precision].title, r->file,
+                        hpl_precision_terms[first->precision].title, first->file);
     return HPL_OK;
 }
 
-/* What a log of --each-node says of the whole job, such as that it stops, is no one node's. */
-static void enter(judge *j, const hpl_result *r)
+/* Returns the result's node. What a log of --each-node says of the whole job, such as that it
+ * stops, is no one node's. */
+static int enter(judge *j, const hpl_result *r)
 {
     if (r->redone || (r->each_node && !r->host && r->status != HPL_STATUS_FAILED))
-        return;
+        return -1;
     const int node = node_for(j, r->host ? r->host : r->unit, r->host != NULL);
     history *h = &j->histories[node];
     j->a->nodes[node].results += r->tests;
     h->tests[r->status] += r->tests;
-    if (r->shortfall)
-        h->stopped = r->shortfall;
-    else if (r->ends_early && !r->each_node && !r->excerpt && !h->stopped)
-        h->stopped = "stopped early: its log has no summary";
-    if (r->status != HPL_STATUS_PASSED)
-        return;
-    h->passed = r;
-    const int at = kind_of(&j->trial_index, r, node, false);
-    j->trials[at].node = node;
-    j->trials[at].example = r;
-    hpl_sample_add(&j->trials[at].rates, r->gflops);
-    j->trial_of[r - j->results->items] = at;
+    h->interrupted += r->interrupted && r->stopped_with_job;
+    const bool lacks_summary = r->ends_early && !r->each_node && !r->excerpt;
+    if (r->shortfall || (lacks_summary && !h->stopped))
+        h->stopped = r->shortfall ? r->shortfall : "stopped early: its log has no summary";
+    h->stopped_alone |= (r->shortfall || lacks_summary) && !r->stopped_with_job;
+    return node;
 }
 
-/* Sets the reference of each trial that has none yet, and has another node beside it. */
-static hpl_peers *find_peers(judge *j, bool wider, int *count)
-{
-    hpl_index kinds = {0};
-    const size_t most = (size_t)j->trial_index.count + 1;
-    hpl_peers *peers = hpl_needed(calloc(most, sizeof *peers));
-    int *sole_node = hpl_needed(calloc(most, sizeof *sole_node));
-    for (const trial *t = j->trials; t < j->trials + j->trial_index.count; t++) {
-        const int kind = kind_of(&kinds, t->example, 0, wider);
-        sole_node[kind] = !peers[kind].example || sole_node[kind] == t->node ? t->node : -1;
-        peers[kind].example = t->example;
-        peers[kind].rpeak = fmax(peers[kind].rpeak, t->example->rpeak);
-        hpl_sample_add(&peers[kind].medians, t->median);
-    }
-    for (int i = 0; i < kinds.count; i++)
-        peers[i].median = hpl_sample_median(&peers[i].medians);
-    for (trial *t = j->trials; t < j->trials + j->trial_index.count; t++) {
-        const int kind = kind_of(&kinds, t->example, 0, wider);
-        if (isnan(t->reference) && sole_node[kind] < 0 && peers[kind].median > 1e-9)
-            t->reference = peers[kind].median;
-    }
-    *count = kinds.count;
-    hpl_index_destroy(&kinds);
-    free(sole_node);
-    return peers;
-}
-
-static void destroy_peers(hpl_peers *peers, int count)
-{
-    for (int i = 0; i < count; i++)
-        hpl_sample_destroy(&peers[i].medians);
-    free(peers);
-}
-
-static void rate_nodes(judge *j)
-{
-    hpl_acceptance *a = j->a;
-    for (trial *t = j->trials; t < j->trials + j->trial_index.count; t++) {
-        t->median = hpl_sample_median(&t->rates);
-        t->reference = a->limit.gflops > 0 ? a->limit.gflops : NAN;
-    }
-    a->peers = find_peers(j, false, &a->peer_count);
-    int count;
-    hpl_peers *wider = find_peers(j, true, &count);
-    destroy_peers(wider, count);
-    for (const trial *t = j->trials; t < j->trials + j->trial_index.count; t++) {
-        hpl_node *node = &a->nodes[t->node];
-        const double ratio = t->median / t->reference;
-        if (isnan(node->ratio) || ratio < node->ratio) {
-            node->median = t->median;
-            node->reference = t->reference;
-            node->ratio = ratio;
-            node->n = t->example->n;
-        }
-    }
-    for (int i = 0; i < j->results->count; i++)
-        a->references[i] = j->results->items[i].status == HPL_STATUS_PASSED
-                               ? j->trials[j->trial_of[i]].reference
-                               : NAN;
-}
-
-static void add_reason(judge *j, hpl_node *node, const char *reason)
-{
-    if (reason)
-        node->reasons =
-            node->reasons ? hpl_results_text(j->results, "%s; %s", node->reasons, reason) : reason;
-}
-
-/* Why the node's rate fails it; NULL if it does not. The share is rounded down, so that it never
- * reads as the limit. */
-static const char *rate_fault(const judge *j, const hpl_node *node)
+static bool is_too_slow(const judge *j, stretch s)
 {
     const hpl_limit limit = j->a->limit;
-    const hpl_phrase median = hpl_phrase_rate(node->median);
-    if (isnan(node->ratio))
-        return hpl_results_text(j->results,
-                                "not judged: no other node with its CPU has a result for N=%d to "
-                                "compare its %s Gflop/s with; give --accept a rate",
-                                node->n, median.text);
-    if (hpl_reaches(100 * node->ratio, limit.gflops > 0 ? 100 : limit.percent))
-        return NULL;
-    return hpl_results_text(
-        j->results, "too slow: its median of %s Gflop/s at N=%d is %.1f%% of %s (%s Gflop/s)",
-        median.text, node->n, floor(1000 * node->ratio + 1e-9) / 10,
-        limit.gflops > 0 ? "the limit" : "the median of similar nodes",
-        hpl_phrase_rate(node->reference).text);
+    return s.trial &&
+           !hpl_reaches(100 * s.rate / s.reference, limit.gflops > 0 ? 100 : limit.percent);
 }
 
-static void judge_node(judge *j, hpl_node *node, const history *h)
+static void keep_worse(stretch *worst, stretch s)
 {
-    static const char *const faults[HPL_STATUSES] = {
-        [HPL_STATUS_FAILED] = "wrong result: %lld of %lld failed the residual check",
-        [HPL_STATUS_SUSPECT] = "wrong result: %lld of %lld suspect",
-        [HPL_STATUS_CUT_OFF] = "%lld of %lld results cut off",
-        [HPL_STATUS_SKIPPED] = "%lld of %lld tests skipped",
+    if (!worst->trial || s.rate / s.reference < worst->rate / worst->reference)
+        *worst = s;
+}
+
+static void rate_trial(judge *j, const hpl_trial *t)
+{
+    history *h = &j->histories[t->node];
+    const double reference = j->a->limit.gflops > 0 ? j->a->limit.gflops : t->usual_rate;
+    if (isnan(reference)) {
+        h->peerless = t;
+        return;
+    }
+    hpl_sample rates = {0};
+    for (int i = 0; i < t->count; i++) {
+        const hpl_result *r = t->passed[i];
+        const stretch round = {t, i, 1, r->gflops, reference};
+        hpl_sample_add(&rates, r->gflops);
+        j->a->references[r - j->results->items] = reference;
+        keep_worse(&h->round, round);
+        h->slow_rounds += is_too_slow(j, round);
+        for (int symptom = 0; symptom < HPL_SYMPTOMS && is_too_slow(j, round); symptom++)
+            hpl_list_merge(j->results, &h->devices_with[symptom], r->devices_with[symptom]);
+    }
+    keep_worse(&h->whole, (stretch){t, 0, t->count, t->median, reference});
+    stretch part = {t, .count = (int)hpl_max(hpl_ceil_div(t->count, STRETCHES), STRETCH_LEAST),
+                    .reference = reference};
+    if (part.count < t->count) {
+        part.rate = hpl_sample_lowest_median(&rates, part.count, &part.first);
+        keep_worse(&h->part, part);
+    }
+    hpl_sample_destroy(&rates);
+}
+
+/* "80 Gflop/s at N=1000 is 80.0% of the limit (100 Gflop/s)". The share is rounded down, so that it
+ * never reads as the limit. */
+static const char *rate_text(const judge *j, stretch s)
+{
+    return hpl_results_text(j->results, "%s Gflop/s at N=%d is %.1f%% of %s (%s Gflop/s)",
+                            hpl_phrase_rate(s.rate).text, s.trial->passed[0]->n,
+                            floor(1000 * s.rate / s.reference + 1e-9) / 10,
+                            j->a->limit.gflops > 0 ? "the limit" : "the median of similar nodes",
+                            hpl_phrase_rate(s.reference).text);
+}
+
+/* One fault fails a node, whatever else is in doubt. */
+HPL_PRINTF(4, 5)
+static void remark(judge *j, hpl_node *node, hpl_node_state state, const char *format, ...)
+{
+    char text[HPL_MESSAGE_MAX];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    node->remarks = hpl_results_text(j->results, "%s%s%s", node->remarks ? node->remarks : "",
+                                     node->remarks ? "; " : "", text);
+    if (state != HPL_NODE_PASSED && node->state != HPL_NODE_FAILED)
+        node->state = state;
+}
+
+/* The number that xhpl gave the stretch's result, if all of the trial is from one run. */
+static int round_of(stretch s, int index)
+{
+    const hpl_result *const *passed = s.trial->passed;
+    const bool numbered = passed[0]->round > 0 && passed[0]->run == passed[s.trial->count - 1]->run;
+    return numbered ? passed[s.first + index]->round : s.first + index + 1;
+}
+
+static void judge_rates(judge *j, hpl_node *node, const history *h)
+{
+    if (h->whole.trial) {
+        node->median = h->whole.rate;
+        node->ratio = h->whole.rate / h->whole.reference;
+    } else if (h->peerless) {
+        node->median = h->peerless->median;
+    }
+    if (is_too_slow(j, h->whole))
+        remark(j, node, HPL_NODE_FAILED, "too slow: its median of %s", rate_text(j, h->whole));
+    else if (is_too_slow(j, h->part))
+        remark(j, node, HPL_NODE_FAILED, "too slow in rounds %d to %d: their median of %s",
+               round_of(h->part, 0), round_of(h->part, h->part.count - 1), rate_text(j, h->part));
+    else if (h->slow_rounds > 0)
+        remark(j, node, HPL_NODE_PASSED, "%s%d slow round%s: round %d's rate of %s",
+               node->remarks ? "" : "passed with ", h->slow_rounds, hpl_plural(h->slow_rounds),
+               round_of(h->round, 0), rate_text(j, h->round));
+    const hpl_phrase symptoms = hpl_phrase_symptoms(h->devices_with);
+    if (*symptoms.text)
+        remark(j, node, HPL_NODE_PASSED, "%s", symptoms.text);
+}
+
+static void judge_peers(judge *j, hpl_node *node, const history *h, const hpl_entrant *e)
+{
+    if (e->difference)
+        remark(j, node, HPL_NODE_FAILED, "differs: %s", e->difference);
+    else if (e->no_usual)
+        remark(j, node, HPL_NODE_UNJUDGED,
+               "not judged: no hardware and test are common to most nodes; give each kind a label, "
+               "or use --group-by %s",
+               e->no_usual);
+    else if (h->peerless)
+        remark(j, node, HPL_NODE_UNJUDGED,
+               "not judged: no other node with its label has a result to compare its %s Gflop/s at "
+               "N=%d with; give --accept a rate",
+               hpl_phrase_rate(h->peerless->median).text, h->peerless->passed[0]->n);
+}
+
+static void judge_node(judge *j, hpl_node *node, const history *h, const hpl_entrant *e)
+{
+    static const struct {
+        const char *lead, *tail;
+    } faults[HPL_STATUSES] = {
+        [HPL_STATUS_FAILED] = {"wrong result: ", "failed the residual check"},
+        [HPL_STATUS_SUSPECT] = {"wrong result: ", "suspect"},
+        [HPL_STATUS_CUT_OFF] = {"", "results cut off"},
+        [HPL_STATUS_SKIPPED] = {"", "tests skipped"},
     };
-    for (int status = 0; status < HPL_STATUSES; status++)
-        if (faults[status] && h->tests[status] > 0)
-            add_reason(
-                j, node,
-                hpl_results_text(j->results, faults[status], h->tests[status], node->results));
-    add_reason(j, node, h->fault);
-    add_reason(j, node, h->stopped);
-    if (h->passed)
-        add_reason(j, node, rate_fault(j, node));
-    else if (!node->reasons)
-        add_reason(j, node, "no passed result: the residual check was turned off");
-    j->a->failed += node->reasons != NULL;
-    j->stopped += h->stopped || node->results == 0;
+    for (int status = 0; status < HPL_STATUSES; status++) {
+        const bool by_job = status == HPL_STATUS_CUT_OFF && h->tests[status] == h->interrupted;
+        if (faults[status].lead && h->tests[status] > 0)
+            remark(j, node, by_job ? HPL_NODE_UNJUDGED : HPL_NODE_FAILED, "%s%lld of %lld %s",
+                   faults[status].lead, h->tests[status], node->results, faults[status].tail);
+    }
+    if (h->fault)
+        remark(j, node, h->missing_alone ? HPL_NODE_FAILED : HPL_NODE_UNJUDGED, "%s", h->fault);
+    if (h->stopped)
+        remark(j, node, h->stopped_alone ? HPL_NODE_FAILED : HPL_NODE_UNJUDGED, "%s", h->stopped);
+    const bool with_job = node->state == HPL_NODE_UNJUDGED;
+    if (with_job)
+        remark(j, node, HPL_NODE_UNJUDGED, "it was stopped with the job");
+    if (!node->remarks && h->tests[HPL_STATUS_PASSED] == 0)
+        remark(j, node, HPL_NODE_FAILED, "no passed result: the residual check was turned off");
+    judge_peers(j, node, h, e);
+    judge_rates(j, node, h);
+    j->a->counts[node->state]++;
+    j->stopped_with_job += with_job && node->state == HPL_NODE_UNJUDGED;
 }
 
 static void give_verdict(judge *j)
 {
     hpl_acceptance *a = j->a;
     const hpl_results *results = j->results;
-    char rule[96], lost[160] = "";
+    const int peerless = a->counts[HPL_NODE_UNJUDGED] - j->stopped_with_job;
+    char rule[96], lost[96] = "", stopped[96] = "", unjudged[48] = "";
     if (a->limit.gflops > 0)
         snprintf(rule, sizeof rule, "%.10g Gflop/s", a->limit.gflops);
     else
         snprintf(rule, sizeof rule, "%.10g%% of the median of similar nodes", a->limit.percent);
+    if (j->stopped_with_job > 0)
+        snprintf(stopped, sizeof stopped, "; %d stopped with the job, so check why it ended",
+                 j->stopped_with_job);
+    if (peerless > 0)
+        snprintf(unjudged, sizeof unjudged, "; %d could not be judged", peerless);
     if (results->unnamed_nodes > 0)
         snprintf(lost, sizeof lost, "; %d more of the job's nodes left neither result nor name",
                  results->unnamed_nodes);
     else if (results->lost_lines > 0)
         snprintf(lost, sizeof lost, "; %d line%s of results could not be read", results->lost_lines,
                  hpl_plural(results->lost_lines));
-    else if (j->stopped == a->count && a->count > 1)
-        snprintf(lost, sizeof lost, "; all stopped early, so check why the job ended");
-    a->accepted = a->failed == 0 && !*lost;
-    a->verdict = hpl_results_text(
-        j->results, "%s: %d of %d node%s %s, at a limit of %s%s",
-        a->accepted ? "ACCEPTED" : "REJECTED", a->accepted ? a->count : a->failed, a->count,
-        hpl_plural(a->count), a->accepted ? "passed" : "failed", rule, lost);
+    a->accepted = a->counts[HPL_NODE_PASSED] == a->count && !*lost;
+    a->verdict = hpl_results_text(j->results, "%s: %d of %d node%s %s, at a limit of %s%s%s%s",
+                                  a->accepted ? "ACCEPTED" : "REJECTED",
+                                  a->accepted ? a->count : a->counts[HPL_NODE_FAILED], a->count,
+                                  hpl_plural(a->count), a->accepted ? "passed" : "failed", rule,
+                                  stopped, unjudged, lost);
 }
 
 static int by_name(const void *a, const void *b)
@@ -231,38 +267,55 @@ static int by_name(const void *a, const void *b)
     return strverscmp(((const hpl_node *)a)->name, ((const hpl_node *)b)->name);
 }
 
-static int judge_all(judge *j)
+static int enter_all(judge *j)
 {
-    hpl_acceptance *a = j->a;
     const hpl_results *results = j->results;
-    for (const hpl_result *r = results->items; r < results->items + results->count; r++) {
-        if (check_result(j, r))
+    for (int i = 0; i < results->count; i++) {
+        if (check_result(j, &results->items[i]))
             return HPL_BAD_INPUT;
-        enter(j, r);
+        j->node_of[i] = enter(j, &results->items[i]);
+        j->a->references[i] = NAN;
     }
     for (int i = 0; i < results->expected_count; i++) {
         const hpl_expected *e = &results->expected[i];
-        if (e->fault)
-            j->histories[node_for(j, e->name, e->is_host)].fault = e->fault;
+        if (!e->fault)
+            continue;
+        history *h = &j->histories[node_for(j, e->name, e->is_host)];
+        h->fault = h->missing_alone ? h->fault : e->fault;
+        h->missing_alone |= !e->stopped_with_job;
     }
-    if (a->count == 0)
-        return hpl_fail(HPL_BAD_INPUT, "the files have no node's results");
-    rate_nodes(j);
-    const history *only = j->histories;
-    if (a->count == 1 && results->unnamed_nodes == 0 && a->limit.percent > 0 && !only->stopped &&
-        !only->fault && only->tests[HPL_STATUS_PASSED] == a->nodes[0].results)
+    for (int i = 0; i < j->a->count; i++) {
+        const history *h = &j->histories[i];
+        j->entrants[i].is_whole = !h->stopped && !h->fault && h->tests[HPL_STATUS_SKIPPED] == 0 &&
+                                  h->tests[HPL_STATUS_CUT_OFF] == 0;
+    }
+    return j->a->count > 0 ? HPL_OK : hpl_fail(HPL_BAD_INPUT, "the files have no node's results");
+}
+
+static int judge_all(judge *j, hpl_facts group_by)
+{
+    hpl_acceptance *a = j->a;
+    if (enter_all(j))
+        return HPL_BAD_INPUT;
+    if (a->count == 1 && j->results->unnamed_nodes == 0 && a->limit.percent > 0 &&
+        j->entrants[0].is_whole && j->histories[0].tests[HPL_STATUS_PASSED] == a->nodes[0].results)
         return hpl_fail(HPL_BAD_INPUT,
                         "--accept %g%% needs nodes to compare, but all results are from %s; give "
                         "it a rate in Gflop/s",
                         a->limit.percent, a->nodes[0].name);
+    a->trials = hpl_trials_find(j->results, group_by, j->node_of, j->entrants);
+    for (int i = 0; i < a->trials.count; i++)
+        if (a->trials.items[i].count > 0)
+            rate_trial(j, &a->trials.items[i]);
     for (int i = 0; i < a->count; i++)
-        judge_node(j, &a->nodes[i], &j->histories[i]);
+        judge_node(j, &a->nodes[i], &j->histories[i], &j->entrants[i]);
     qsort(a->nodes, (size_t)a->count, sizeof *a->nodes, by_name);
     give_verdict(j);
     return HPL_OK;
 }
 
-int hpl_acceptance_create(hpl_acceptance *a, hpl_results *results, hpl_limit limit)
+int hpl_acceptance_create(hpl_acceptance *a, hpl_results *results, hpl_limit limit,
+                          hpl_facts group_by)
 {
     const size_t most = (size_t)results->count + (size_t)results->expected_count;
     *a = (hpl_acceptance){.results = results,
@@ -272,22 +325,19 @@ int hpl_acceptance_create(hpl_acceptance *a, hpl_results *results, hpl_limit lim
     judge j = {.a = a,
                .results = results,
                .histories = hpl_needed(calloc(most, sizeof *j.histories)),
-               .trials = hpl_needed(calloc(most, sizeof *j.trials)),
-               .trial_of = hpl_needed(calloc(most, sizeof *j.trial_of))};
-    const int err = judge_all(&j);
-    for (int i = 0; i < j.trial_index.count; i++)
-        hpl_sample_destroy(&j.trials[i].rates);
+               .entrants = hpl_needed(calloc(most, sizeof *j.entrants)),
+               .node_of = hpl_needed(calloc(most, sizeof *j.node_of))};
+    const int err = judge_all(&j, group_by);
     hpl_index_destroy(&j.names);
-    hpl_index_destroy(&j.trial_index);
     free(j.histories);
-    free(j.trials);
-    free(j.trial_of);
+    free(j.entrants);
+    free(j.node_of);
     return err;
 }
 
 void hpl_acceptance_destroy(hpl_acceptance *a)
 {
-    destroy_peers(a->peers, a->peer_count);
+    hpl_trials_destroy(&a->trials);
     free(a->nodes);
     free(a->references);
     *a = (hpl_acceptance){0};

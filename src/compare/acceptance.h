@@ -2,8 +2,7 @@
 /* Judges each node by its own results. docs/slow-node.md has the rules. */
 #pragma once
 
-#include "compare/results.h"
-#include "compare/sample.h"
+#include "compare/trials.h"
 
 /* One of the two is 0. */
 typedef struct {
@@ -11,31 +10,29 @@ typedef struct {
     double gflops;
 } hpl_limit;
 
-/* Similar nodes, at one N. */
-typedef struct {
-    const hpl_result *example;
-    hpl_sample medians; /* one for each node, in rising order */
-    double median;
-    double rpeak; /* the highest of any of them; 0 if none is known */
-} hpl_peers;
+typedef enum {
+    HPL_NODE_PASSED,
+    HPL_NODE_FAILED,
+    HPL_NODE_UNJUDGED, /* it was not seen whole or compared, through no fault of its own */
+    HPL_NODE_STATES
+} hpl_node_state;
 
 typedef struct {
     const char *name;
     bool is_host; /* otherwise the name is a file's */
     long long results;
-    /* At the N where it did worst. NaN without a passed result, or without similar nodes. */
-    double median, reference, ratio;
-    int n;
-    const char *reasons; /* NULL if it is accepted */
+    /* At the test where it did worst. NaN without a passed result, or without similar nodes. */
+    double median, ratio;
+    hpl_node_state state;
+    const char *remarks; /* why it did not pass, or else its slow rounds; NULL without either */
 } hpl_node;
 
 typedef struct {
     const hpl_results *results;
     hpl_limit limit;
     hpl_node *nodes; /* by name */
-    int count, failed;
-    hpl_peers *peers;
-    int peer_count;
+    int count, counts[HPL_NODE_STATES];
+    hpl_trials trials;
     double *references; /* for each result that passed: what its node's median is divided by */
     bool accepted;
     const char *verdict; /* one line */
@@ -43,5 +40,6 @@ typedef struct {
 
 /* Borrows `results`, after hpl_check_plans(), and adds to its texts. Fails with HPL_BAD_INPUT if
  * the results cannot be judged by node; destroy it even then. */
-int hpl_acceptance_create(hpl_acceptance *acceptance, hpl_results *results, hpl_limit limit);
+int hpl_acceptance_create(hpl_acceptance *acceptance, hpl_results *results, hpl_limit limit,
+                          hpl_facts group_by);
 void hpl_acceptance_destroy(hpl_acceptance *acceptance);

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 /* These keep the page small. */
-enum { REASONS_MAX = 300, PEERS_MAX = 40, VALUES_MAX = 6, SLOWEST = 10, FASTEST = 3 };
+enum { REMARKS_MAX = 300, PEERS_MAX = 40, VALUES_MAX = 6, SLOWEST = 10, FASTEST = 3 };
 
 /* A row with the values that a fact, or for HPL_FACTS the file, has among the results. */
 static void put_values(FILE *out, const hpl_results *results, hpl_fact fact)
@@ -46,8 +46,9 @@ static void put_verdict(FILE *out, const hpl_acceptance *a)
     fprintf(out, "<section class='verdict%s'>\n<h2>", a->accepted ? "" : " no");
     hpl_html_text(out, a->verdict);
     fputs(
-        "</h2>\n<p>A node passes if the median of its rates reaches the limit, none of its results "
-        "is wrong, and it ran to the end.</p>\n<table>\n",
+        "</h2>\n<p>A node passes if it has the hardware and tests of most nodes in its group, none "
+        "of its results is wrong, it ran to the end, and its median reaches the limit over "
+        "every quarter of its rounds.</p>\n<table>\n",
         out);
     fprintf(out, "<tr><th>Results</th><td>%s</td></tr>\n", hpl_phrase_tests(&all).text);
     if (last >= first)
@@ -62,17 +63,25 @@ static void put_verdict(FILE *out, const hpl_acceptance *a)
 
 static void put_peers(FILE *out, const hpl_acceptance *a)
 {
-    fputs("<table>\n<thead><tr><th>CPU</th><th>GPU</th><th class='n'>Ranks</th><th class='n'>N</th>"
-          "<th class='n'>Nodes</th><th class='n'>Slowest</th><th class='n'>Median</th>"
+    const hpl_trials *t = &a->trials;
+    fputs("<table>\n<thead><tr><th>Group</th><th>CPU</th><th>GPU</th><th class='n'>Ranks</th><th "
+          "class='n'>N</th>"
+          "<th class='n'>NB</th><th class='n'>Grid</th><th class='n'>Nodes</th><th "
+          "class='n'>Slowest</th><th class='n'>Median</th>"
           "<th class='n'>Fastest</th><th class='n'>Efficiency</th></tr></thead>\n",
           out);
-    for (const hpl_peers *p = a->peers; p < a->peers + hpl_min(a->peer_count, PEERS_MAX); p++) {
-        fputs("<tr>", out);
+    for (const hpl_peers *p = t->peers; p < t->peers + hpl_min(t->peer_count, PEERS_MAX); p++) {
+        if (p->medians.count == 0)
+            continue;
+        fputs(p->is_usual ? "<tr>" : "<tr class='bad'>", out);
+        hpl_html_cell(out, "", t->kinds.names[p->kind]);
         hpl_html_cell(out, "", hpl_phrase_fact(p->example, HPL_FACT_CPU, "-"));
         hpl_html_cell(out, "", hpl_phrase_fact(p->example, HPL_FACT_GPU, "-"));
         hpl_html_cell(out, "n", hpl_phrase_fact(p->example, HPL_FACT_RANKS, "-"));
         fprintf(out, "<td class='n'>%d%s</td>", p->example->n,
-                p->example->mixed ? ", mixed precision" : "");
+                hpl_phrase_precision(", ", p->example->precision).text);
+        hpl_html_cell(out, "n", hpl_phrase_fact(p->example, HPL_FACT_NB, "-"));
+        hpl_html_cell(out, "n", hpl_phrase_fact(p->example, HPL_FACT_GRID, "-"));
         hpl_html_cell(out, "n", hpl_phrase_count(p->medians.count).text);
         hpl_html_cell(out, "n", hpl_phrase_rate(p->medians.values[0]).text);
         hpl_html_cell(out, "n strong", hpl_phrase_rate(p->median).text);
@@ -81,8 +90,8 @@ static void put_peers(FILE *out, const hpl_acceptance *a)
         fputs("</tr>\n", out);
     }
     fputs("</table>\n", out);
-    if (a->peer_count > PEERS_MAX)
-        fprintf(out, "<p>And %d more groups of similar nodes.</p>\n", a->peer_count - PEERS_MAX);
+    if (t->peer_count > PEERS_MAX)
+        fprintf(out, "<p>And %d more groups of similar nodes.</p>\n", t->peer_count - PEERS_MAX);
 }
 
 static void open_node_table(FILE *out, const hpl_acceptance *a, const char *last_head)
@@ -96,7 +105,7 @@ static void open_node_table(FILE *out, const hpl_acceptance *a, const char *last
 static void put_node(FILE *out, const hpl_node *node, const char *remark)
 {
     fputs("<tr>", out);
-    hpl_html_cell(out, node->reasons ? "bad strong" : "", node->name);
+    hpl_html_cell(out, node->state == HPL_NODE_FAILED ? "bad strong" : "", node->name);
     hpl_html_cell(out, "n", hpl_phrase_rate(node->median).text);
     hpl_html_cell(out, "n", hpl_phrase_percent(floor(1000 * node->ratio + 1e-9) / 1000).text);
     fprintf(out, "<td class='n'>%lld</td>", node->results);
@@ -104,27 +113,32 @@ static void put_node(FILE *out, const hpl_node *node, const char *remark)
     fputs("</tr>\n", out);
 }
 
-static void put_failed(FILE *out, const hpl_acceptance *a)
+static void put_remarks(FILE *out, const hpl_acceptance *a, hpl_node_state state, const char *title,
+                        const char *about)
 {
-    hpl_html_section(out, "Failed nodes", "By name.");
+    int total = 0, count = 0;
+    for (const hpl_node *node = a->nodes; node < a->nodes + a->count; node++)
+        total += node->state == state && node->remarks;
+    if (total == 0)
+        return;
+    hpl_html_section(out, title, about);
     open_node_table(out, a, "Reason");
-    int count = 0;
     for (const hpl_node *node = a->nodes; node < a->nodes + a->count; node++) {
-        if (!node->reasons)
+        if (node->state != state || !node->remarks)
             continue;
-        if (count == REASONS_MAX)
+        if (count == REMARKS_MAX)
             fprintf(out,
                     "</table>\n<p>And %d more, whose reasons <code>hpl-compare --accept</code> "
-                    "prints:</p>\n<div class='bad names'>",
-                    a->failed - count);
-        if (count++ < REASONS_MAX) {
-            put_node(out, node, node->reasons);
+                    "prints:</p>\n<div class='%snames'>",
+                    total - count, state == HPL_NODE_FAILED ? "bad " : "");
+        if (count++ < REMARKS_MAX) {
+            put_node(out, node, node->remarks);
         } else {
             hpl_html_text(out, node->name);
             fputc('\n', out);
         }
     }
-    fprintf(out, "%s\n</section>\n", count > REASONS_MAX ? "</div>" : "</table>");
+    fprintf(out, "%s\n</section>\n", count > REMARKS_MAX ? "</div>" : "</table>");
 }
 
 static int slower_first(const void *left, const void *right)
@@ -138,7 +152,7 @@ static void put_outliers(FILE *out, const hpl_acceptance *a)
     const hpl_node **passed = hpl_needed(calloc((size_t)a->count, sizeof *passed));
     int count = 0;
     for (const hpl_node *node = a->nodes; node < a->nodes + a->count; node++)
-        if (!node->reasons)
+        if (node->state == HPL_NODE_PASSED)
             passed[count++] = node;
     qsort(passed, (size_t)count, sizeof *passed, slower_first);
     const bool all = count <= SLOWEST + FASTEST;
@@ -163,7 +177,7 @@ void hpl_print_acceptance_page(FILE *out, const hpl_acceptance *a, const char *t
     put_verdict(out, a);
     hpl_html_section(
         out, "Nodes by rate",
-        "Each node's median. <span class='bad'>Red</span> nodes failed, for any reason. "
+        "Each node's median. <span class='bad'>Red</span> nodes did not pass, for any reason. "
         "The table has a row for each group of similar nodes, with rates in Gflop/s.");
     hpl_chart_histogram(out, a);
     put_peers(out, a);
@@ -176,9 +190,11 @@ void hpl_print_acceptance_page(FILE *out, const hpl_acceptance *a, const char *t
     hpl_chart_timeline(out, a);
     fputs("</section>\n", out);
     hpl_html_telemetry(out, a->results);
-    if (a->failed > 0)
-        put_failed(out, a);
-    if (a->failed < a->count)
+    put_remarks(out, a, HPL_NODE_FAILED, "Failed nodes", "By name.");
+    put_remarks(out, a, HPL_NODE_UNJUDGED, "Nodes that were not judged",
+                "Nothing is known against them, so they are not on the drain list.");
+    put_remarks(out, a, HPL_NODE_PASSED, "Nodes that passed with slow rounds", "By name.");
+    if (a->counts[HPL_NODE_PASSED] > 0)
         put_outliers(out, a);
     hpl_html_warnings(out, a->results);
     hpl_html_results(out, a->results, false);

@@ -2,7 +2,7 @@
 #include "compare/comparison.h"
 
 #include "base/arith.h"
-#include "compare/index.h"
+#include "compare/groups.h"
 #include "compare/sample.h"
 
 #include <math.h>
@@ -89,8 +89,23 @@ static void measure_repeats(hpl_config *config, hpl_choice by)
     hpl_sample_destroy(&rates);
 }
 
+/* Older records do not name their run, so each is one of its own. */
+static void keep_latest_run(hpl_config *config)
+{
+    const hpl_result *latest = latest_of(config);
+    int kept = 0;
+    for (int i = 0; i < config->count; i++)
+        if (config->members[i] == latest || (latest->run && config->members[i]->run == latest->run))
+            config->members[kept++] = config->members[i];
+    config->count = kept;
+}
+
 void hpl_config_settle(hpl_config *config, hpl_choice by)
 {
+    if (by == HPL_BY_LATEST_RUN) {
+        keep_latest_run(config);
+        by = HPL_BY_MEDIAN;
+    }
     config->rate = config->ratio = config->spread = NAN;
     config->shown = by == HPL_BY_LATEST ? latest_of(config) : config->members[0];
     for (int i = 1; by != HPL_BY_LATEST && i < config->count; i++)
@@ -104,22 +119,18 @@ void hpl_config_settle(hpl_config *config, hpl_choice by)
     config->rate = by == HPL_BY_MEDIAN ? config->median : config->chosen->gflops;
 }
 
-/* Where a label has both precisions, the mixed one's says so. */
 static void group(hpl_comparison *c, hpl_results *results)
 {
-    hpl_index index = {0};
-    for (const hpl_result *r = results->items; r < results->items + results->count; r++) {
-        const int at = hpl_index_of(&index, "%d%s", r->mixed, r->label);
-        if (at == c->count) {
-            c->configs = hpl_grow(c->configs, c->count, sizeof *c->configs);
-            c->configs[c->count++] = (hpl_config){.label = r->label, .mixed = r->mixed};
-        }
-        hpl_config_join(&c->configs[at], r);
+    hpl_groups groups = hpl_groups_of_configs(results, c->group_by);
+    c->count = groups.count;
+    c->configs = hpl_needed(calloc((size_t)c->count, sizeof *c->configs));
+    for (int i = 0; i < results->count; i++) {
+        hpl_config *config = &c->configs[groups.of[i]];
+        config->label = groups.names[groups.of[i]];
+        config->precision = results->items[i].precision;
+        hpl_config_join(config, &results->items[i]);
     }
-    for (hpl_config *config = c->configs; config < c->configs + c->count; config++)
-        if (config->mixed && hpl_index_of(&index, "0%s", config->label) < c->count)
-            config->label = hpl_results_text(results, "%s (mixed)", config->label);
-    hpl_index_destroy(&index);
+    hpl_groups_destroy(&groups);
 }
 
 static bool has_file(const hpl_config *config, const char *file)
@@ -130,19 +141,27 @@ static bool has_file(const hpl_config *config, const char *file)
     return false;
 }
 
-static int find_baseline(hpl_comparison *c, const char *name)
+typedef enum { BY_NAME, BY_LABEL, BY_FILE, WAYS } way_to_name;
+
+static bool is_named(const hpl_config *config, const char *name, way_to_name way)
 {
-    for (int i = 0; i < c->count && !c->baseline; i++)
-        if (!name || strcmp(c->configs[i].label, name) == 0)
-            c->baseline = &c->configs[i];
-    if (c->baseline || !name)
-        return HPL_OK;
-    for (int i = 0; i < c->count; i++) {
-        if (!has_file(&c->configs[i], name))
-            continue;
-        if (c->baseline)
-            return hpl_fail(HPL_BAD_INPUT, "--baseline: %s has several labels; name one", name);
-        c->baseline = &c->configs[i];
+    if (way == BY_FILE)
+        return has_file(config, name);
+    return strcmp(way == BY_NAME ? config->label : config->members[0]->label, name) == 0;
+}
+
+/* A label or a file may cover several configurations. The first of them is the baseline. */
+static int find_baseline(hpl_comparison *c, const char *given)
+{
+    const char *name = given ? given : c->results->items[0].label;
+    for (way_to_name way = given ? BY_NAME : BY_LABEL; way < WAYS && !c->baseline; way++) {
+        for (hpl_config *config = c->configs; config < c->configs + c->count; config++) {
+            config->in_baseline = is_named(config, name, way);
+            if (config->in_baseline && !c->baseline)
+                c->baseline = config;
+            if (config->in_baseline && config->members[0]->label != c->baseline->members[0]->label)
+                return hpl_fail(HPL_BAD_INPUT, "--baseline: %s has several labels; name one", name);
+        }
     }
     if (c->baseline)
         return HPL_OK;
@@ -153,18 +172,17 @@ static int find_baseline(hpl_comparison *c, const char *name)
     return HPL_BAD_INPUT;
 }
 
-int hpl_comparison_create(hpl_comparison *c, hpl_results *results, const char *baseline,
-                          hpl_choice by)
+int hpl_comparison_create(hpl_comparison *c, hpl_results *results, hpl_comparison_options options)
 {
-    *c = (hpl_comparison){.results = results, .by = by};
+    *c = (hpl_comparison){.results = results, .by = options.by, .group_by = options.group_by};
     group(c, results);
+    const int err = find_baseline(c, options.baseline);
     for (int i = 0; i < c->count; i++)
-        hpl_config_settle(&c->configs[i], by);
-    const int err = find_baseline(c, baseline);
+        hpl_config_settle(&c->configs[i], c->by);
     for (int i = 0; i < c->count && !err; i++) {
         hpl_config *config = &c->configs[i];
         config->is_baseline = config == c->baseline;
-        if (config->mixed == c->baseline->mixed && c->baseline->rate > 0)
+        if (config->precision == c->baseline->precision && c->baseline->rate > 0)
             config->ratio = config->rate / c->baseline->rate;
     }
     return err;

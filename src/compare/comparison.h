@@ -4,13 +4,22 @@
 
 #include "compare/results.h"
 
-/* Which of a configuration's results stands for it. */
-typedef enum { HPL_BY_BEST, HPL_BY_MEDIAN, HPL_BY_LATEST } hpl_choice;
+/* Which of a configuration's results stands for it. The last is the median of its latest run. */
+typedef enum { HPL_BY_BEST, HPL_BY_MEDIAN, HPL_BY_LATEST, HPL_BY_LATEST_RUN } hpl_choice;
 
-/* The results with one label and one precision. */
+typedef struct {
+    const char *baseline; /* a label or a file; NULL for the first */
+    hpl_choice by;
+    hpl_facts group_by;
+} hpl_comparison_options;
+
+/* The results of one group: see groups.h. */
 typedef struct {
     const char *label;
-    bool mixed, is_baseline;
+    hpl_precision precision;
+    bool is_baseline;
+    bool in_baseline; /* it is, or it has the baseline's label and no name singles the baseline out
+                       */
     const hpl_result **members; /* by N, then grid, then NB */
     int count;
     long long tests[HPL_STATUSES];
@@ -30,13 +39,13 @@ typedef struct {
     int count;
     const hpl_config *baseline;
     hpl_choice by;
+    hpl_facts group_by;
 } hpl_comparison;
 
-/* Borrows `results`, which must not be empty, and adds to its texts. `baseline` is a label or a
- * file, or NULL for the first. Fails with HPL_BAD_INPUT if it names no single configuration;
- * destroy it even then. */
-int hpl_comparison_create(hpl_comparison *comparison, hpl_results *results, const char *baseline,
-                          hpl_choice by);
+/* Borrows `results`, which must not be empty, and adds to its texts. Fails with HPL_BAD_INPUT if
+ * the baseline is no single label or configuration; destroy it even then. */
+int hpl_comparison_create(hpl_comparison *comparison, hpl_results *results,
+                          hpl_comparison_options options);
 void hpl_comparison_destroy(hpl_comparison *comparison);
 
 /* For any set of results: join them in the order of the files, then settle. Free `members`. */

@@ -47,7 +47,7 @@ static void put_number(FILE *out, double value)
 static bool has_own_column(hpl_fact fact)
 {
     return fact != HPL_FACT_N && fact != HPL_FACT_NB && fact != HPL_FACT_GRID &&
-           fact != HPL_FACT_OPENCL && fact != HPL_FACT_PRECISION;
+           fact != HPL_FACT_GPUS && fact != HPL_FACT_OPENCL && fact != HPL_FACT_PRECISION;
 }
 
 static void put_count(FILE *out, int count)
@@ -57,7 +57,7 @@ static void put_count(FILE *out, int count)
 
 static void put_additions(FILE *out, const hpl_result *r)
 {
-    fprintf(out, ",%s", r->mixed ? "mixed" : "fp64");
+    fprintf(out, ",%s", hpl_precision_terms[r->precision].key);
     put_number(out, r->rpeak);
     put_number(out, r->gflops / r->rpeak);
     put_count(out, r->nodes);
@@ -67,6 +67,10 @@ static void put_additions(FILE *out, const hpl_result *r)
     put_number(out, r->gflops_per_watt);
     fprintf(out, ",%s", isnan(r->start) ? "" : hpl_phrase_time(r->start).text);
     put_count(out, r->round);
+    for (hpl_symptom symptom = 0; symptom < HPL_SYMPTOMS; symptom++) {
+        fputc(',', out);
+        put_text(out, r->devices_with[symptom], false);
+    }
 }
 
 static void put_result(FILE *out, const hpl_result *r)
@@ -103,7 +107,8 @@ void hpl_print_csv(FILE *out, const hpl_results *results)
         if (has_own_column(fact))
             fprintf(out, ",%s", hpl_fact_terms[fact].key);
     fputs(",file,line,note,precision,rpeak_gflops,efficiency,nodes,gpus,gflops_per_node,"
-          "gflops_per_gpu,gflops_per_watt,start_time,round\n",
+          "gflops_per_gpu,gflops_per_watt,start_time,round,slow_devices,throttled_by_power,"
+          "throttled_by_heat,throttled_by_hardware\n",
           out);
     for (int i = 0; i < results->count; i++)
         put_result(out, &results->items[i]);

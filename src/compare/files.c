@@ -46,7 +46,7 @@ static int number_of(hpl_index *seen, const char *file, const char *name)
                         name);
 }
 
-int hpl_read_files(hpl_results *results, const char *const *arguments, bool may_be_empty)
+int hpl_read_files(hpl_results *results, const char *const *arguments, bool for_verdict)
 {
     int count = 0;
     while (arguments[count])
@@ -69,11 +69,11 @@ int hpl_read_files(hpl_results *results, const char *const *arguments, bool may_
         if (number_of(&seen, files[i], named ? label : "") < known)
             hpl_results_warn(results, "%s is named again, but counts once", arguments[i]);
         else
-            err = hpl_read_file(&(hpl_source){results, files[i], label, named, may_be_empty});
+            err = hpl_read_file(
+                &(hpl_source){results, files[i], label, named, count > 1, for_verdict});
     }
     if (!err && results->count == 0 && results->other_records == 0)
-        err = hpl_fail(HPL_BAD_INPUT, "%s has no results; expected an HPL log or xhpl's JSON lines",
-                       files[0]);
+        err = hpl_fail(HPL_BAD_INPUT, HPL_NO_RESULTS, files[0]);
     if (!err)
         hpl_check_plans(results);
     hpl_index_destroy(&seen);

@@ -6,9 +6,9 @@
 
 #include <stdio.h>
 
-/* Each argument is FILE or NAME=FILE, and NULL ends them. `may_be_empty` is as in hpl_source. Fails
+/* Each argument is FILE or NAME=FILE, and NULL ends them. `for_verdict` is as in hpl_source. Fails
  * with HPL_BAD_INPUT, also if there is no result, rehearsal or telemetry at all. */
-int hpl_read_files(hpl_results *results, const char *const *arguments, bool may_be_empty);
+int hpl_read_files(hpl_results *results, const char *const *arguments, bool for_verdict);
 
 typedef enum { HPL_PAGE, HPL_DRAIN_LIST } hpl_output_kind;
 

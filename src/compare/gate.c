@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "compare/gate.h"
 
+#include "compare/groups.h"
 #include "compare/phrases.h"
 
 #include <math.h>
@@ -16,47 +17,82 @@ int hpl_gate_applies(const hpl_comparison *c)
                         "\"%s\"; NAME=FILE gives a file another label",
                         c->baseline->label);
     for (const hpl_config *config = c->configs; config < c->configs + c->count; config++)
-        if (config->mixed != c->baseline->mixed)
-            return hpl_fail(HPL_BAD_INPUT,
-                            "--fail-below cannot compare mixed precision (%s) with FP64 (%s)",
-                            (config->mixed ? config : c->baseline)->label,
-                            (config->mixed ? c->baseline : config)->label);
+        if (config->precision != c->baseline->precision)
+            return hpl_fail(HPL_BAD_INPUT, "--fail-below cannot compare %s (%s) with %s (%s)",
+                            hpl_precision_terms[config->precision].title, config->label,
+                            hpl_precision_terms[c->baseline->precision].title, c->baseline->label);
     return HPL_OK;
+}
+
+/* The baseline's configuration on the same resources; without one, its fastest. */
+static const hpl_config *counterpart(const hpl_comparison *c, const hpl_config *config)
+{
+    const hpl_config *fastest = c->baseline;
+    if (config->in_baseline)
+        return fastest;
+    for (const hpl_config *other = c->configs; other < c->configs + c->count; other++) {
+        if (!other->in_baseline)
+            continue;
+        const hpl_facts compared = c->group_by | (other->shown->given_label ? 0 : HPL_RESOURCES);
+        if (hpl_facts_differing(config->shown, other->shown, compared) == 0)
+            return other;
+        fastest = other->rate > fastest->rate ? other : fastest;
+    }
+    return fastest;
 }
 
 /* What has no ratio has not been shown to reach the limit, and so fails. */
+static bool falls_below(const hpl_comparison *c, const hpl_config *config, double percent)
+{
+    const hpl_config *base = counterpart(c, config);
+    const double share = base->rate > 0 ? 100 * config->rate / base->rate : NAN;
+    if (hpl_reaches(share, percent))
+        return false;
+    const hpl_config *unrated = config->chosen ? base : config;
+    if (!isnan(share))
+        fprintf(stderr, "%s reaches %.5g%% of %s%s: %s against %s Gflop/s\n", config->label, share,
+                base->label, c->by == HPL_BY_LATEST_RUN ? " in the median of its latest run" : "",
+                hpl_phrase_rate(config->rate).text, hpl_phrase_rate(base->rate).text);
+    else if (!unrated->chosen && unrated->tests[HPL_STATUS_PASSED] > 0)
+        fprintf(stderr, "%s's latest result is marked %s\n", unrated->label,
+                hpl_status_names[unrated->shown->status]);
+    else
+        fprintf(stderr, "%s has no passed result\n", unrated->label);
+    return true;
+}
+
 int hpl_gate_ratios(const hpl_comparison *c, double percent)
 {
-    if (isnan(c->baseline->ratio))
-        return hpl_fail(HPL_TOO_SLOW, "the baseline, %s, has no passed rate", c->baseline->label);
-    int below = 0;
+    bool has_others = false;
+    for (int i = 0; i < c->count; i++)
+        has_others |= !c->configs[i].in_baseline;
+    int below = 0, judged = 0;
     for (const hpl_config *config = c->configs; config < c->configs + c->count; config++) {
-        if (config->is_baseline || hpl_reaches(100 * config->ratio, percent))
+        if (has_others ? config->in_baseline : config->is_baseline)
             continue;
-        below++;
-        if (config->chosen)
-            fprintf(stderr, "%s reaches %.5g%% of the baseline\n", config->label,
-                    100 * config->ratio);
-        else if (config->tests[HPL_STATUS_PASSED] > 0)
-            fprintf(stderr, "%s's latest result is marked %s\n", config->label,
-                    hpl_status_names[config->shown->status]);
-        else
-            fprintf(stderr, "%s has no passed result\n", config->label);
+        judged++;
+        below += falls_below(c, config, percent);
     }
     if (below)
-        return hpl_fail(HPL_TOO_SLOW, "%d of %d below %g%% of %s", below, c->count - 1, percent,
-                        c->baseline->label);
+        return hpl_fail(HPL_TOO_SLOW, "%d of %d below %g%% of the baseline", below, judged,
+                        percent);
     return HPL_OK;
 }
 
-int hpl_gate_strictly(const hpl_results *results)
+static const char *fault_of(const hpl_result *r, bool strict)
+{
+    if (hpl_status_is_bad(r->status) && (strict || !r->redone))
+        return hpl_status_names[r->status];
+    if (r->shortfall)
+        return r->shortfall;
+    return r->ends_early && (strict || !r->excerpt) ? "log cut short" : NULL;
+}
+
+int hpl_gate_results(const hpl_results *results, bool strict)
 {
     long long faults = 0;
     for (const hpl_result *r = results->items; r < results->items + results->count; r++) {
-        const char *fault = hpl_status_is_bad(r->status) ? hpl_status_names[r->status]
-                            : r->shortfall               ? r->shortfall
-                            : r->ends_early              ? "log cut short"
-                                                         : NULL;
+        const char *fault = fault_of(r, strict);
         if (fault && faults++ < NAMED_MAX)
             fprintf(stderr, "%s, line %d: %s: %s\n", r->file, r->line, r->label, fault);
     }
@@ -67,8 +103,9 @@ int hpl_gate_strictly(const hpl_results *results)
     }
     faults += (long long)results->lost_lines + results->unnamed_nodes;
     if (faults)
-        return hpl_fail(HPL_TOO_SLOW, "--strict: %lld result%s failed, suspect, cut off or lost",
-                        faults, faults == 1 ? " is" : "s are");
+        return hpl_fail(HPL_TOO_SLOW, "%s: %lld result%s failed, suspect, cut off or lost",
+                        strict ? "--strict" : "--fail-below", faults,
+                        faults == 1 ? " is" : "s are");
     return HPL_OK;
 }
 
@@ -83,7 +120,7 @@ void hpl_warn_of_sizes(const hpl_comparison *c, hpl_results *results)
     if (count > 1)
         snprintf(others, sizeof others, ", and %d more differ%s too", count - 1,
                  count == 2 ? "s" : "");
-    if (first)
+    if (first && !hpl_facts_have(c->group_by, HPL_FACT_N))
         hpl_results_warn(results,
                          "N differs: %.200s has N=%d, but %.200s has N=%d%s. A larger N gives a "
                          "higher rate on the same machine",

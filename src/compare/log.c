@@ -3,6 +3,7 @@
  * anything else that a job wrote. Lines are sorted into streams by their tags. */
 #include "compare/index.h"
 #include "compare/log_dialects.h"
+#include "compare/log_hosts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,18 @@ typedef struct {
     int pairs;
 } pairing;
 
+static bool opens(hpl_log_line line)
+{
+    return line.kind == HPL_LINE_ROW || line.kind == HPL_LINE_INTEL ||
+           line.kind == HPL_LINE_ZEN_PROBLEM || (line.kind == HPL_LINE_MXP && *line.text == '*');
+}
+
+static bool closes(hpl_log_line line)
+{
+    return line.kind == HPL_LINE_VERDICT || line.kind == HPL_LINE_INTEL_ROW ||
+           line.kind == HPL_LINE_ZEN_RESULT;
+}
+
 static void pair(pairing *p, hpl_log_line line, hpl_tag_level level)
 {
     const int known = p->tags.count;
@@ -29,17 +42,8 @@ static void pair(pairing *p, hpl_log_line line, hpl_tag_level level)
         p->waiting = hpl_grow(p->waiting, known, sizeof *p->waiting);
         p->waiting[tag] = false;
     }
-    const bool opens = line.kind == HPL_LINE_ROW || line.kind == HPL_LINE_INTEL;
-    const bool closes = line.kind == HPL_LINE_VERDICT || line.kind == HPL_LINE_INTEL_ROW;
-    p->pairs += closes && p->waiting[tag];
-    p->waiting[tag] = opens || (p->waiting[tag] && !closes);
-}
-
-static bool shows_pairing(hpl_log_line line)
-{
-    return line.kind == HPL_LINE_ROW || line.kind == HPL_LINE_VERDICT ||
-           line.kind == HPL_LINE_INTEL || line.kind == HPL_LINE_INTEL_ROW ||
-           (line.kind == HPL_LINE_MXP && *line.text == '*');
+    p->pairs += closes(line) && p->waiting[tag];
+    p->waiting[tag] = opens(line);
 }
 
 /* A rank is the same on a row and its verdict, and a line number is not. So this takes the finest
@@ -56,10 +60,9 @@ static hpl_tag_level choose_level(const char *text)
         hpl_log_line found = hpl_log_line_find(line.text);
         if (found.kind != HPL_LINE_OTHER)
             hpl_index_of(&heads, "%s", hpl_log_line_tag(found, HPL_TAGS_CERTAIN).text);
-        if (!shows_pairing(found))
+        if (!opens(found) && !closes(found))
             continue;
         has_rank_0 |= strcmp(hpl_log_line_tag(found, HPL_TAGS_NUMBERS).text, "0") == 0;
-        found.kind = found.kind == HPL_LINE_MXP ? HPL_LINE_ROW : found.kind;
         for (hpl_tag_level level = 0; level < HPL_TAG_LEVELS; level++)
             pair(&levels[level], found, level);
     }
@@ -113,6 +116,7 @@ static hpl_log_stream *route(stream_set *set, hpl_results *results, hpl_log_line
         !plain->run.in_summary) {
         plain->run.continued = true;
         own->run = plain->run;
+        own->named_hosts = plain->named_hosts;
     }
     if (line.kind == HPL_LINE_ROW)
         set->latest = (int)(own - set->streams);
@@ -125,6 +129,12 @@ static void take_line(hpl_log *log, hpl_log_line line)
         hpl_take_own(log, line.text);
     else if (line.kind == HPL_LINE_MXP)
         hpl_take_mxp(log, line.text);
+    else if (line.kind == HPL_LINE_EMULATION)
+        hpl_take_emulation(log, line.text);
+    else if (line.kind == HPL_LINE_HOST)
+        hpl_take_host(log, line.text);
+    else if (line.kind >= HPL_LINE_ZEN_PROBLEM && line.kind <= HPL_LINE_ZEN_RESULT)
+        hpl_take_zen_mxp(log, line);
     else if (line.kind == HPL_LINE_INTEL || line.kind == HPL_LINE_INTEL_ROW)
         hpl_take_intel(log, line);
     else
@@ -154,10 +164,12 @@ void hpl_read_log(const hpl_source *source, char *text)
     const int first = log.results->count;
     stream_set set = {.level = choose_level(text)};
     stream_for(&set, log.results, (hpl_tag){"", ""});
+    hpl_mentions mentions = {0};
     const bool ended = *text && text[strlen(text) - 1] == '\n';
     while (text) {
         hpl_line_next(&log.line, &text);
         log.unended = !text && !ended;
+        hpl_mentions_add(&mentions, log.results, log.line.text);
         const hpl_log_line line = hpl_log_line_find(log.line.text);
         if (line.kind == HPL_LINE_OTHER)
             continue;
@@ -168,6 +180,8 @@ void hpl_read_log(const hpl_source *source, char *text)
         hpl_log_end_run(&log, true);
     if (log.results->count > first)
         name_units(source, first);
+    hpl_expect_mentioned(&mentions, source, first, set.streams, set.tags.count);
+    hpl_mentions_destroy(&mentions);
     hpl_index_destroy(&set.tags);
     free(set.streams);
 }

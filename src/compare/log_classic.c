@@ -14,6 +14,8 @@ static void take_title(hpl_log *log, const char *text)
     hpl_log_run *run = &log->stream->run;
     if (run->echoed || run->rows > 0 || run->in_summary)
         hpl_log_end_run(log, false);
+    if (hpl_after(text, "AMD Zen HPL") && !run->program)
+        run->program = hpl_log_words(log, text, strlen(text));
     const char *dashes = strstr(text, " --");
     if (dashes && strstr(text, " compatible ") && strstr(dashes + 3, " --")) {
         text = hpl_after(dashes, " --");
@@ -22,7 +24,8 @@ static void take_title(hpl_log *log, const char *text)
     if (!run->program && dashes)
         run->program = hpl_log_words(log, text, (size_t)(dashes - text));
     /* NVIDIA's HPL-AI also runs plain HPL, so there only the row tells. */
-    run->mixed |= hpl_after(text, "HPL-MxP") || hpl_after(text, "rocHPL-MxP");
+    if (hpl_after(text, "HPL-MxP") || hpl_after(text, "rocHPL-MxP"))
+        run->precision = HPL_MIXED;
 }
 
 static void take_header(hpl_log *log, const char *text)
@@ -55,14 +58,14 @@ static void take_refined_figures(hpl_result *result, const char *rest)
     int count = 0;
     while (count < 5 && (figures[count] = hpl_next_number(&rest), rest))
         count++;
-    result->mixed = true;
+    result->precision = HPL_MIXED;
     if (count < 2 || count == 3)
         return;
     result->seconds = figures[0] + (count > 2 ? figures[2] : 0);
     result->gflops = figures[count - 1];
 }
 
-/* "WR11C2R4 N NB P Q TIME RATE" */
+/* "WR11C2R4 [SWP] N NB P Q TIME RATE" */
 static void take_row(hpl_log *log, hpl_log_line line)
 {
     hpl_log_close_result(log);
@@ -70,7 +73,9 @@ static void take_row(hpl_log *log, hpl_log_line line)
         hpl_log_end_run(log, false);
     hpl_result *result = hpl_log_add_row(log);
     const size_t code_length = strcspn(line.text, " ");
-    const char *rest = line.text + code_length;
+    const char *after_code = line.text + code_length, *rest = hpl_past_swap_column(line.text);
+    if (rest > after_code)
+        result->settings = hpl_log_words(log, after_code, (size_t)(rest - after_code));
     result->n = hpl_next_count(&rest);
     result->nb = hpl_next_count(&rest);
     result->p = hpl_next_count(&rest);
@@ -133,7 +138,8 @@ static void take_norm(hpl_log *log, hpl_result *row, const char *text)
 
 static void take_time(hpl_result *row, const char *text)
 {
-    row->mixed |= !hpl_after(text, "HPL_pdgesv");
+    if (!hpl_after(text, "HPL_pdgesv"))
+        row->precision = HPL_MIXED;
     if (hpl_past(text, "start time"))
         hpl_timestamp_read(hpl_past(text, "start time"), &row->start);
     else
@@ -158,7 +164,8 @@ static void take_skipped(hpl_log *log, const char *text)
     const int count = hpl_next_count(&text);
     if (!run->in_summary || count <= 0 || count > run->counted)
         return;
-    run->mixed |= run->rows > 0 && log->results->items[run->last].mixed;
+    if (run->rows > 0)
+        run->precision = log->results->items[run->last].precision;
     hpl_result *result = hpl_log_add_result(log);
     result->status = HPL_STATUS_SKIPPED;
     result->tests = count;

@@ -11,13 +11,13 @@
 
 static const char digits[] = "0123456789";
 
-/* The length of a variant's code: WR11C2R4, WC0, or HPL 1.0's W00L2L2. It tells a row from hpcc's,
- * which start with WALL. */
+/* The length of a variant's code: WR11C2R4, WC0, AMD's WRC11C2R4o, or HPL 1.0's W00L2L2. It tells a
+ * row from hpcc's, which start with WALL. */
 static size_t code_length(const char *line, const char *at)
 {
-    const bool mapped = at[1] == 'R' || at[1] == 'C';
+    const size_t letters = strspn(at + 1, "RC");
     const bool in_word = at > line && isalnum((unsigned char)at[-1]);
-    if (!isdigit((unsigned char)at[mapped ? 2 : 1]) || (in_word && !mapped))
+    if (letters > 2 || !isdigit((unsigned char)at[1 + letters]) || (in_word && letters == 0))
         return 0;
     size_t length = 1;
     while (isgraph((unsigned char)at[length]) && at[length] != ':' && length < 32)
@@ -34,6 +34,16 @@ static bool has_problem(const char *text)
     return true;
 }
 
+/* AMD's codes with a second letter are followed by three digits for the swap's settings. */
+const char *hpl_past_swap_column(const char *code)
+{
+    const char *rest = code + strcspn(code, " ");
+    const char *swap = rest + strspn(rest, " ");
+    const bool has_swap =
+        strspn(code + 1, "RC") == 2 && strspn(swap, digits) == 3 && has_problem(swap + 3);
+    return has_swap ? swap + 3 : rest;
+}
+
 /* A host may have a name like a code, so the last one with a row's numbers counts. */
 static hpl_log_line find_row(const char *line)
 {
@@ -43,7 +53,7 @@ static hpl_log_line find_row(const char *line)
         const char *rest = at + length;
         if (length == 0 || *rest == ':')
             continue;
-        if (has_problem(rest))
+        if (has_problem(*rest == ' ' ? hpl_past_swap_column(at) : rest))
             found = (hpl_log_line){HPL_LINE_ROW, line, at};
         else if (found.kind == HPL_LINE_OTHER && (at == line || length >= strlen("WR11C2R4")))
             found = (hpl_log_line){HPL_LINE_BROKEN_ROW, line, at};
@@ -51,9 +61,12 @@ static hpl_log_line find_row(const char *line)
     return found;
 }
 
-/* "NAME VERSION -- ...". A command line may hold such a name and dashes too. */
+/* "NAME VERSION -- ...", but AMD's has no dashes. A command line may hold such a name and dashes
+ * too. */
 static bool is_title(const char *text)
 {
+    if (hpl_after(text, "AMD Zen HPL"))
+        return isdigit((unsigned char)*hpl_after(text, "AMD Zen HPL"));
     const char *second = hpl_after(text + strcspn(text, " "), " ");
     return strstr(text, " -- ") &&
            (isdigit((unsigned char)second[*second == 'v']) || hpl_after(second, "--"));
@@ -70,6 +83,18 @@ static const char *find_intel_row(const char *line)
         if (i < 3 ? hpl_next_count(&rest) < 0 : (hpl_next_number(&rest), !rest))
             return NULL;
     return start;
+}
+
+/* "N=49152 B=1024 P=1 R=1 C=1", and "25.2 sec. 3135.38 GFlop/s resid = 1e-16 hpl-harness = 0.12" */
+static hpl_log_line find_zen_mxp(const char *line)
+{
+    const char *problem = strstr(line, "N=");
+    if (problem && strstr(problem, " B=") && strstr(problem, " R=") && strstr(problem, " C="))
+        return (hpl_log_line){HPL_LINE_ZEN_PROBLEM, line, problem};
+    const char *result = hpl_words_back(line, strstr(line, " sec. "), 1);
+    if (result && strstr(result, " GFlop/s resid"))
+        return (hpl_log_line){HPL_LINE_ZEN_RESULT, line, result};
+    return (hpl_log_line){HPL_LINE_OTHER, line, line};
 }
 
 /* Moves `found` to the words, if they are further left. */
@@ -94,9 +119,11 @@ static const struct {
     {HPL_LINE_TITLE, "HPLinpack"},
     {HPL_LINE_TITLE, "HPL-"},
     {HPL_LINE_TITLE, "rocHPL"},
+    {HPL_LINE_TITLE, "AMD Zen HPL"},
     {HPL_LINE_ECHO, "The following parameter values"},
     {HPL_LINE_THRESHOLD, "- Computational tests pass if"},
     {HPL_LINE_HEADER, "T/V N NB P Q Time"},
+    {HPL_LINE_HEADER, "T/V SWP N NB P Q Time"},
     {HPL_LINE_TIME, "HPL_pdgesv()"},
     {HPL_LINE_TIME, "HPLMXP_pdgesv()"},
     {HPL_LINE_TIME, "HPLAI_pdgesv()"},
@@ -110,6 +137,18 @@ static const struct {
     {HPL_LINE_MXP, "N ="},
     {HPL_LINE_MXP, "LU GFLOPS ="},
     {HPL_LINE_MXP, "GFLOPS ="},
+    {HPL_LINE_EMULATION, "HPL_EMULATE_DOUBLE_PRECISION from environment"},
+    {HPL_LINE_EMULATION, "HPL WARNING: HPL_EMULATE_DOUBLE_PRECISION is supported only"},
+    {HPL_LINE_EMULATION, "HPL WARNING: [EXPERIMENTAL]: DGEMM with Ozaki"},
+    {HPL_LINE_EMULATION, "Per-Process Memory for FP64-Emulation"},
+    {HPL_LINE_EMULATION, "**** GEMM - EMU FP64"},
+    {HPL_LINE_HOST, "avg time ="},
+    {HPL_LINE_HOST, "INFO: host="},
+    {HPL_LINE_HOST, "!!!! WARNING: Rank:"},
+    {HPL_LINE_HOST, "Hostname: '"},
+    {HPL_LINE_HOST, "Program: caldgemm"},
+    {HPL_LINE_ZEN_TIME, "#BEGIN:"},
+    {HPL_LINE_ZEN_TIME, "#END__:"},
     {HPL_LINE_INTEL, "Size LDA Align. Time(s)"},
     {HPL_LINE_INTEL, "Performance Summary (GFlops)"},
     {HPL_LINE_OWN, "Label :"},
@@ -126,6 +165,8 @@ static const struct {
     {HPL_LINE_OWN, "Round :"},
     {HPL_LINE_OWN, "Rpeak :"},
     {HPL_LINE_OWN, "Energy :"},
+    {HPL_LINE_OWN, "Slow :"},
+    {HPL_LINE_OWN, "Clocks :"},
 };
 
 hpl_log_line hpl_log_line_find(const char *line)
@@ -140,7 +181,7 @@ hpl_log_line hpl_log_line_find(const char *line)
     if (intel)
         return (hpl_log_line){HPL_LINE_INTEL_ROW, line, intel};
 
-    hpl_log_line found = {HPL_LINE_OTHER, line, line};
+    hpl_log_line found = find_zen_mxp(line);
     for (int i = 0; i < HPL_LENGTH(marks); i++)
         look_for(&found, marks[i].kind, marks[i].words);
     if (strstr(line, ", cores "))

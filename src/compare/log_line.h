@@ -19,6 +19,11 @@ typedef enum {
     HPL_LINE_SKIPPED,
     HPL_LINE_OWN, /* one of xhpl's, if xhpl wrote the log */
     HPL_LINE_MXP,
+    HPL_LINE_EMULATION,
+    HPL_LINE_HOST,        /* another HPL names one of its hosts */
+    HPL_LINE_ZEN_PROBLEM, /* these three are of AMD's HPL-MxP */
+    HPL_LINE_ZEN_TIME,
+    HPL_LINE_ZEN_RESULT,
     HPL_LINE_INTEL,
     HPL_LINE_INTEL_ROW, /* if it is in that program's table */
 } hpl_line_kind;
@@ -30,6 +35,9 @@ typedef struct {
 } hpl_log_line;
 
 hpl_log_line hpl_log_line_find(const char *line);
+
+/* Where N stands in a row that starts at `code`. */
+const char *hpl_past_swap_column(const char *code);
 
 /* How much of a prefix may tell interleaved runs apart. Each level adds to the one before. */
 typedef enum {

@@ -157,6 +157,8 @@ static void take_node_facts(hpl_log *log, hpl_result *result, const char *host)
 static void take_node(hpl_log *log, hpl_result *open, const char *text)
 {
     log->stream->run.each_node = true;
+    if (log->unended)
+        return;
     if (!open || open->each_node) {
         expect_host(log, text, strlen(text), "a test was skipped");
         hpl_log_close_result(log);
@@ -178,6 +180,28 @@ static int count_before(const char *text, const char *words)
 {
     const double count = number_before(text, words);
     return count >= 1 && count <= INT_MAX ? (int)count : 0;
+}
+
+/* "rank 1 on HOST, cores 0-3,8, DEVICE: updated at", or "rank 1 on HOST, DEVICE: throttled by" */
+static void take_symptoms(hpl_log *log, hpl_result *result, const char *text)
+{
+    const char *rest = hpl_past(text, "rank");
+    const int rank = hpl_next_count(&rest);
+    const char *host = hpl_after(rest, " on");
+    const char *device = host ? hpl_after(strchr(host, ','), ",") : NULL;
+    if (device && hpl_after(device, "cores"))
+        device = hpl_after(strstr(device, ", "), ",");
+    if (!device)
+        return;
+    hpl_rank_device d = {rank, hpl_log_words(log, host, strcspn(host, ",")), device, false};
+    const hpl_log_run *run = &log->stream->run;
+    for (int i = 0; i < HPL_RANK_LINES_MAX && rank >= 0 && rank < HPL_RANK_LINES_MAX; i++)
+        d.same_name |=
+            i != rank && run->hosts[i] == d.host && run->devices[i] == run->devices[rank];
+    const char *causes = hpl_past(device, "throttled by");
+    for (hpl_symptom symptom = 0; symptom < HPL_SYMPTOMS; symptom++)
+        if (causes ? hpl_find(causes, hpl_symptom_terms[symptom].key) != NULL : symptom == HPL_SLOW)
+            hpl_result_add_symptom(log->results, result, symptom, d);
 }
 
 static void take_details(hpl_result *result, const char *text)
@@ -210,6 +234,8 @@ void hpl_take_own(hpl_log *log, const char *text)
         return; /* what others print under the same heads means something else */
     else if (hpl_after(text, "Node :"))
         take_node(log, open, hpl_after(text, "Node :"));
+    else if (open && (hpl_after(text, "Slow :") || hpl_after(text, "Clocks :")))
+        take_symptoms(log, open, text);
     else if (open)
         take_details(open, text);
     else if (run->rows == 0)

@@ -29,10 +29,15 @@ hpl_result *hpl_log_add_result(hpl_log *log)
     result->run = hpl_log_run_id(log);
     result->excerpt = !run->program && !run->echoed;
     result->planned = run->planned;
-    result->mixed = run->mixed;
+    result->given_label = run->label;
+    /* A prefix names the node even where the program sees only a container's name. */
+    if (!stream->host || (stream->named_hosts && strchr(stream->named_hosts, ',')))
+        result->facts[HPL_FACT_HOSTS] = stream->named_hosts;
+    result->precision = run->precision;
     result->host = stream->host;
     result->unit = stream->tag;
     run->last = log->results->count - 1;
+    stream->has_results = true;
     stream->open = -1;
     return result;
 }
@@ -61,6 +66,12 @@ bool hpl_log_is_ours(const hpl_log *log)
     return hpl_after(log->stream->run.program, "hpl-offload") != NULL;
 }
 
+void hpl_log_begin_run(hpl_log *log)
+{
+    if (log->stream->run.rows > 0 || log->stream->run.in_summary)
+        hpl_log_end_run(log, false);
+}
+
 void hpl_log_end_run(hpl_log *log, bool at_end)
 {
     hpl_log_run *run = &log->stream->run;
@@ -77,6 +88,10 @@ void hpl_log_end_run(hpl_log *log, bool at_end)
     if (stopped) {
         hpl_result *last = &log->results->items[run->last];
         last->ends_early = true;
+        if (run->each_node && !last->each_node) { /* the log stops before it names the node */
+            last->each_node = true;
+            last->host = last->facts[HPL_FACT_HOSTS] = NULL;
+        }
         hpl_results_warn(log->results,
                          "%s, line %d: the run stops without its summary, after %d result%s",
                          last->file, last->line, run->rows, run->rows == 1 ? "" : "s");
@@ -84,6 +99,8 @@ void hpl_log_end_run(hpl_log *log, bool at_end)
         hpl_results_warn(log->results, "%s: a summary counts %d results, but %d are above it",
                          log->source->file, run->counted, run->rows);
     }
+    if (stopped || run->rows > 0 || run->in_summary)
+        log->stream->named_hosts = NULL;
     memset(run, 0, sizeof *run);
     log->stream->open = -1;
 }

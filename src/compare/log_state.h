@@ -27,7 +27,8 @@ typedef struct {
     bool checking;     /* and its threshold */
     bool continued;    /* under a tag that its first lines lacked */
     bool cpu_column;   /* HPL-GPU's, between the time and the rate */
-    bool mixed, each_node;
+    hpl_precision precision;
+    bool each_node;
     bool in_block, in_table; /* NVIDIA's of mixed precision, and Intel's */
     bool in_summary;
     bool needs_no_summary;
@@ -36,7 +37,9 @@ typedef struct {
 /* The lines that have one tag. */
 typedef struct {
     const char *tag, *host;
+    const char *named_hosts; /* by another HPL's lines, some of which precede its title */
     hpl_log_run run;
+    bool has_results;
     int open; /* the result that a verdict, norms or a profile would belong to; -1 for none */
     const char *formula; /* of that result's last verdict */
 } hpl_log_stream;
@@ -56,6 +59,8 @@ hpl_result *hpl_log_add_result(hpl_log *log);
 hpl_result *hpl_log_add_row(hpl_log *log);
 /* Closes the open result, which then gets no verdict. */
 void hpl_log_close_result(hpl_log *log);
+/* For a line that only a run's start has: ends any run that has got beyond that. */
+void hpl_log_begin_run(hpl_log *log);
 /* `at_end` is for the file's end. */
 void hpl_log_end_run(hpl_log *log, bool at_end);
 

@@ -3,8 +3,8 @@
 #include "base/arith.h"
 #include "compare/files.h"
 #include "compare/gate.h"
+#include "compare/groups.h"
 #include "compare/print.h"
-#include "compare/submission.h"
 #include "input/options.h"
 
 #include <errno.h>
@@ -13,8 +13,9 @@
 #include <string.h>
 
 typedef struct {
-    const char *baseline, *html, *title, *fail_below, *accept, *drain_list, *power;
-    hpl_choice by;
+    const char *html, *title, *fail_below, *accept, *drain_list, *group_by, *power_unit;
+    hpl_comparison_options comparing;
+    hpl_submission_options entry;
     bool csv, strict, submission;
     double least_percent;
     hpl_limit limit;
@@ -23,6 +24,7 @@ typedef struct {
 typedef struct {
     hpl_results results;
     hpl_comparison comparison;
+    hpl_comparison gated; /* what --fail-below judges */
     hpl_acceptance acceptance;
     hpl_submission submission;
 } findings;
@@ -32,18 +34,21 @@ typedef struct {
 static const char *const choices[] = {"best", "median", "latest", NULL};
 
 static const hpl_option options[] = {
-    {"baseline", HPL_OPTION_TEXT, AT(baseline), .most = PATH_MAX,
+    {"baseline", HPL_OPTION_TEXT, AT(comparing.baseline), .most = PATH_MAX,
      .help = "the label or file that ratios refer to (default: the first)"},
-    {"by", HPL_OPTION_CHOICE, AT(by), .choices = choices,
-     .help = "which of a configuration's results to compare (default: best)"},
+    {"by", HPL_OPTION_CHOICE, AT(comparing.by), .choices = choices,
+     .help = "which of a configuration's results to compare (default: best; for --fail-below, the "
+             "median of its latest run)"},
+    {"group-by", HPL_OPTION_TEXT, AT(group_by), .most = 200,
+     .help = "keep results of one label apart by these, as in nb,grid; with --accept, as in gpu"},
     {"csv", HPL_OPTION_FLAG, AT(csv), .help = "print every result as CSV, in place of the summary"},
     {"html", HPL_OPTION_PATH, AT(html), .help = "also write a self-contained HTML page of charts"},
     {"title", HPL_OPTION_TEXT, AT(title), .most = 500, .help = "the title of that page"},
     {"fail-below", HPL_OPTION_TEXT, AT(fail_below), .most = PATH_MAX,
-     .help =
-         "exit with 4 unless every configuration reaches this share of the baseline, as in 95%"},
+     .help = "exit with 4 unless all results are sound and reach this share of the baseline, as in "
+             "95%"},
     {"strict", HPL_OPTION_FLAG, AT(strict),
-     .help = "also exit with 4 for any failed, suspect or cut-off result"},
+     .help = "exit with 4 for any failed, suspect or cut-off result"},
     {"accept", HPL_OPTION_TEXT, AT(accept), .most = PATH_MAX,
      .help =
          "judge each node: against similar nodes, as in 95%, or a rate in Gflop/s, as in 90000"},
@@ -51,8 +56,16 @@ static const hpl_option options[] = {
      .help = "write the hosts that --accept fails, one per line"},
     {"submission", HPL_OPTION_FLAG, AT(submission),
      .help = "print the fastest passed FP64 result as a TOP500 or competition entry needs it"},
-    {"power", HPL_OPTION_PATH, AT(power),
-     .help = "print that entry with its mean power, from a meter's CSV of time and watts"},
+    {"power", HPL_OPTION_PATH, AT(entry.meter.file),
+     .help = "print that entry with its power, from a meter's CSV of power or energy"},
+    {"power-column", HPL_OPTION_TEXT, AT(entry.meter.columns), .most = PATH_MAX,
+     .help = "the columns of that file to add up: headings or numbers, separated by commas"},
+    {"power-unit", HPL_OPTION_TEXT, AT(power_unit), .most = 20,
+     .help = "their unit: " HPL_UNIT_SYMBOLS},
+    {"power-id", HPL_OPTION_TEXT, AT(entry.meter.ids), .most = PATH_MAX,
+     .help = "the columns that tell the rows of several meters apart"},
+    {"power-limit", HPL_OPTION_REAL, AT(entry.power_limit),
+     .help = "take the fastest result whose peak power was at most this many watts"},
 };
 
 static const hpl_program program = {
@@ -63,7 +76,7 @@ static const hpl_program program = {
              "A configuration is named by xhpl --label, or else by its file. Write NAME=FILE\n"
              "to name it yourself.",
     .notes = "Exit status: 0 done, 1 bad input, 3 cannot write,\n"
-             "4 refused by --fail-below, --strict or --accept.",
+             "4 refused by --fail-below, --strict, --accept or --power-limit.",
     .options = options,
     .count = HPL_LENGTH(options),
 };
@@ -76,10 +89,28 @@ static double number_with(const char *text, const char *unit)
     return number > 1e-30 && number < 1e30 && strcmp(end, unit) == 0 ? number : 0;
 }
 
+static int check_power_settings(settings *s)
+{
+    static const char *const names[] = {"power-column", "power-unit", "power-id", "power-limit"};
+    for (int i = 0; i < HPL_LENGTH(names); i++)
+        if (hpl_option_source(names[i]) && !s->entry.meter.file)
+            return hpl_fail(HPL_BAD_INPUT, "%s needs --power", hpl_option_source(names[i]));
+    if (s->power_unit && (s->entry.meter.unit = hpl_unit_named(s->power_unit)) == NULL)
+        return hpl_fail(HPL_BAD_INPUT, "%s is \"%s\"; expected " HPL_UNIT_SYMBOLS,
+                        hpl_option_source("power-unit"), s->power_unit);
+    s->submission |= s->entry.meter.file != NULL;
+    s->entry.only_baseline = s->comparing.baseline != NULL;
+    return HPL_OK;
+}
+
 /* The sign is needed, since 0.95 might mean either. */
 static int check_settings(settings *s)
 {
-    s->submission |= s->power != NULL;
+    if (check_power_settings(s))
+        return HPL_BAD_INPUT;
+    if (s->group_by && hpl_facts_parse(s->group_by, &s->comparing.group_by))
+        return hpl_fail(HPL_BAD_INPUT, "%s is \"%s\"; expected %s", hpl_option_source("group-by"),
+                        s->group_by, hpl_error());
     if (s->fail_below && (s->least_percent = number_with(s->fail_below, "%")) == 0)
         return hpl_fail(HPL_BAD_INPUT, "%s is \"%.60s\"; expected a percentage, as in 95%%",
                         hpl_option_source("fail-below"), s->fail_below);
@@ -94,7 +125,7 @@ static int check_settings(settings *s)
         return hpl_fail(HPL_BAD_INPUT, "%s needs --accept", hpl_option_source("drain-list"));
     if (s->submission && (s->accept || s->csv))
         return hpl_fail(HPL_BAD_INPUT, "%s does not go with %s",
-                        hpl_option_source(s->power ? "power" : "submission"),
+                        hpl_option_source(s->entry.meter.file ? "power" : "submission"),
                         hpl_option_source(s->csv ? "csv" : "accept"));
     if (s->html && s->drain_list && strcmp(s->html, s->drain_list) == 0)
         return hpl_fail(HPL_BAD_INPUT, "%s and %s name the same file", hpl_option_source("html"),
@@ -105,8 +136,8 @@ static int check_settings(settings *s)
 /* `--accept 95` may have lost its sign, and would then pass nodes of any speed. */
 static void doubt_limit(const hpl_acceptance *a, hpl_results *results)
 {
-    if (a->limit.gflops > 0 && a->limit.gflops <= 100 && a->peer_count > 0 &&
-        a->peers[0].median > 2 * a->limit.gflops)
+    if (a->limit.gflops > 0 && a->limit.gflops <= 100 && a->trials.peer_count > 0 &&
+        a->trials.peers[0].median > 2 * a->limit.gflops)
         hpl_results_warn(results,
                          "%s %g is a rate in Gflop/s, and under half the nodes' median; a "
                          "share is written as 95%%",
@@ -134,27 +165,37 @@ static int check_without_results(const hpl_results *results, const settings *s)
                     results->interval_count > 0 ? "; --html draws telemetry" : "");
 }
 
+/* The summary shows the best, but one old good run must not get later ones through the gate. */
+static int prepare_gate(findings *f, const settings *s)
+{
+    hpl_comparison_options gating = s->comparing;
+    if (!hpl_option_source("by"))
+        gating.by = HPL_BY_LATEST_RUN;
+    const int err = hpl_comparison_create(&f->gated, &f->results, gating);
+    return err ? err : hpl_gate_applies(&f->gated);
+}
+
 static int find(findings *f, const settings *s, const char *const *files)
 {
     int err = hpl_read_files(&f->results, files, s->accept != NULL);
     if (!err && f->results.count == 0)
         return check_without_results(&f->results, s);
     if (!err)
-        err = hpl_comparison_create(&f->comparison, &f->results, s->baseline, s->by);
+        err = hpl_comparison_create(&f->comparison, &f->results, s->comparing);
     if (!err && s->fail_below)
-        err = hpl_gate_applies(&f->comparison);
+        err = prepare_gate(f, s);
     if (!err && s->accept)
-        err = hpl_acceptance_create(&f->acceptance, &f->results, s->limit);
+        err = hpl_acceptance_create(&f->acceptance, &f->results, s->limit, s->comparing.group_by);
     if (!err && s->accept)
         doubt_limit(&f->acceptance, &f->results);
     if (!err && !s->accept)
         warn_of_missing(&f->results);
     if (!err && s->submission)
-        err = hpl_submission_prepare(&f->submission, &f->comparison, s->baseline != NULL, s->power);
+        err = hpl_submission_prepare(&f->submission, &f->comparison, &f->results, &s->entry);
     const bool has_ratios =
         s->fail_below || (!s->accept && (s->html || !(s->csv || s->submission)));
     if (!err && has_ratios)
-        hpl_warn_of_sizes(&f->comparison, &f->results);
+        hpl_warn_of_sizes(s->fail_below ? &f->gated : &f->comparison, &f->results);
     for (int i = 0; i < f->results.warning_count; i++)
         fprintf(stderr, "Warning: %s\n", f->results.warnings[i]);
     return err;
@@ -162,7 +203,7 @@ static int find(findings *f, const settings *s, const char *const *files)
 
 static int write_files(findings *f, const settings *s)
 {
-    int err = hpl_check_output(HPL_PAGE, hpl_option_source("html"), s->html, s->power);
+    int err = hpl_check_output(HPL_PAGE, hpl_option_source("html"), s->html, s->entry.meter.file);
     if (!err)
         err = hpl_check_output(HPL_DRAIN_LIST, hpl_option_source("drain-list"), s->drain_list,
                                s->html);
@@ -223,9 +264,9 @@ static int pass_gates(findings *f, const settings *s)
 {
     bool refused = s->accept && !f->acceptance.accepted;
     if (s->fail_below)
-        refused |= complain(&f->results, hpl_gate_ratios(&f->comparison, s->least_percent)) != 0;
-    if (s->strict)
-        refused |= complain(&f->results, hpl_gate_strictly(&f->results)) != 0;
+        refused |= complain(&f->results, hpl_gate_ratios(&f->gated, s->least_percent)) != 0;
+    if (s->fail_below || s->strict)
+        refused |= complain(&f->results, hpl_gate_results(&f->results, s->strict)) != 0;
     return refused ? HPL_TOO_SLOW : HPL_OK;
 }
 
@@ -248,6 +289,7 @@ int main(int argc, char **argv)
     err = err ? complain(&f.results, err) : pass_gates(&f, &s);
     hpl_acceptance_destroy(&f.acceptance);
     hpl_comparison_destroy(&f.comparison);
+    hpl_comparison_destroy(&f.gated);
     hpl_results_destroy(&f.results);
     free(files);
     return err;

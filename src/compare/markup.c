@@ -146,11 +146,15 @@ static size_t put_result(FILE *out, const hpl_result *r)
     hpl_html_cell(out, "n", hpl_phrase_rate(r->gflops).text);
     put_figure(out, r->residual, true);
     fprintf(out, "<td class=''>%s%s</td>", hpl_status_names[r->status],
-            r->mixed ? ", mixed precision" : "");
+            hpl_phrase_precision(", ", r->precision).text);
     hpl_html_cell(out, "", hosts);
-    hpl_html_cell(out, "", r->note);
+    const hpl_phrase symptoms = hpl_phrase_symptoms(r->devices_with);
+    char note[2 * HPL_MESSAGE_MAX];
+    snprintf(note, sizeof note, "%s%s%s", r->note ? r->note : "",
+             r->note && *symptoms.text ? "; " : "", symptoms.text);
+    hpl_html_cell(out, "", note);
     fputs("</tr>\n", out);
-    return 280 + strlen(r->label) + strlen(hosts ? hosts : "") + strlen(r->note ? r->note : "");
+    return 280 + strlen(r->label) + strlen(hosts ? hosts : "") + strlen(note);
 }
 
 void hpl_html_results(FILE *out, const hpl_results *results, bool with_passes)

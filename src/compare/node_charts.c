@@ -41,7 +41,7 @@ static void put_bar(FILE *out, double left, double width, hpl_scale y, int below
             "<rect class='%s' x='%.1f' y='%.1f' width='%.1f' height='%.1f'>"
             "<title>%d %s</title></rect>\n",
             failed ? "bad" : "bar", left + 0.5, base - height, width - 1, height, count,
-            failed ? "failed" : "passed");
+            failed ? "did not pass" : "passed");
 }
 
 void hpl_chart_histogram(FILE *out, const hpl_acceptance *a)
@@ -68,7 +68,7 @@ void hpl_chart_histogram(FILE *out, const hpl_acceptance *a)
             continue;
         const double along = (u.factor * node->ratio - x.least) / (x.most - x.least);
         int *bin = counts[hpl_clamp((int64_t)(along * bins), 0, bins - 1)];
-        bin[node->reasons != NULL]++;
+        bin[node->state != HPL_NODE_PASSED]++;
         tallest = (int)hpl_max(tallest, bin[0] + bin[1]);
     }
     const hpl_scale y = hpl_scale_for(tallest, BOTTOM, TOP - BOTTOM);

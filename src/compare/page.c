@@ -55,8 +55,8 @@ static void put_rates(FILE *out, const hpl_comparison *c)
     static const char *const titles[] = {"Best passed result", "Median passed result",
                                          "Latest result"};
     char title[64];
-    snprintf(title, sizeof title, "%s%s", titles[c->by],
-             c->configs[0].mixed ? ", in mixed precision" : "");
+    snprintf(title, sizeof title, "%s%.32s", titles[c->by],
+             hpl_phrase_precision(", in ", c->configs[0].precision).text);
     hpl_html_section(
         out, title,
         "Where that test was repeated, the black line runs from its slowest run to its "
@@ -179,14 +179,14 @@ static void put_unsound(FILE *out, const hpl_comparison *view)
     fputs(count ? "</div>\n" : "", out);
 }
 
-/* The two precisions share no chart or table. */
-static void put_precision(FILE *out, const hpl_comparison *c, bool mixed, bool first)
+/* Precisions share no chart or table. */
+static void put_precision(FILE *out, const hpl_comparison *c, hpl_precision precision)
 {
     hpl_comparison view = *c;
     view.configs = hpl_needed(calloc((size_t)c->count, sizeof *view.configs));
     view.count = 0;
     for (int i = 0; i < c->count; i++)
-        if (c->configs[i].mixed == mixed)
+        if (c->configs[i].precision == precision)
             view.configs[view.count++] = c->configs[i];
     if (view.count > CONFIGS_MAX) {
         fprintf(out,
@@ -199,7 +199,7 @@ static void put_precision(FILE *out, const hpl_comparison *c, bool mixed, bool f
     }
     if (view.count > 0) {
         put_rates(out, &view);
-        if (first) {
+        if (precision == c->baseline->precision) {
             hpl_html_warnings(out, c->results);
             put_scaling(out, c);
             hpl_html_telemetry(out, c->results);
@@ -218,8 +218,8 @@ void hpl_print_page(FILE *out, const hpl_comparison *c, const char *title)
             hpl_plural(results->count), c->count, hpl_plural(c->count));
     hpl_html_text(out, c->baseline->label);
     fputs("</b>.</p>\n", out);
-    put_precision(out, c, c->baseline->mixed, true);
-    put_precision(out, c, !c->baseline->mixed, false);
+    for (hpl_precision i = 0; i < HPL_PRECISIONS; i++)
+        put_precision(out, c, (c->baseline->precision + i) % HPL_PRECISIONS);
     hpl_html_results(out, results, true);
     hpl_html_end(out);
 }

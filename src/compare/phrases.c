@@ -66,8 +66,29 @@ hpl_phrase hpl_phrase_tests(const hpl_config *config)
     if (config->ends_early)
         snprintf(phrase.text + used, sizeof phrase.text - used, "; log cut short");
     used = strlen(phrase.text);
-    if (config->mixed)
-        snprintf(phrase.text + used, sizeof phrase.text - used, "; mixed precision");
+    snprintf(phrase.text + used, sizeof phrase.text - used, "%s",
+             hpl_phrase_precision("; ", config->precision).text);
+    return phrase;
+}
+
+hpl_phrase hpl_phrase_precision(const char *lead, hpl_precision precision)
+{
+    hpl_phrase phrase = {""};
+    if (precision != HPL_FP64)
+        snprintf(phrase.text, sizeof phrase.text, "%s%s", lead,
+                 hpl_precision_terms[precision].title);
+    return phrase;
+}
+
+hpl_phrase hpl_phrase_symptoms(const char *const devices_with[HPL_SYMPTOMS])
+{
+    hpl_phrase phrase = {""};
+    for (hpl_symptom symptom = 0; symptom < HPL_SYMPTOMS; symptom++) {
+        const size_t used = strlen(phrase.text);
+        if (devices_with[symptom])
+            snprintf(phrase.text + used, sizeof phrase.text - used, "%s%s %s", used ? "; " : "",
+                     devices_with[symptom], hpl_symptom_terms[symptom].title);
+    }
     return phrase;
 }
 

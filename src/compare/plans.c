@@ -3,6 +3,7 @@
 
 #include "base/arith.h"
 #include "compare/index.h"
+#include "compare/stops.h"
 
 #include <stdlib.h>
 
@@ -31,6 +32,7 @@ static const char *shortfall(hpl_results *results, attendance a)
     const bool reached = single || (plan.rounds > 0 && r->round >= plan.rounds) ||
                          (plan.duration_s > 0 && r->elapsed_s >= plan.duration_s);
     const long long lost = position(r) - a.count;
+    a.last->stopped = !reached || r->test < plan.tests;
     if (!reached && plan.duration_s > 0)
         return hpl_results_text(results,
                                 "stopped early: its last result came after %.4g of %.10g s",
@@ -77,6 +79,15 @@ static void mark_redone(hpl_results *results)
     hpl_index_destroy(&finished);
 }
 
+static const char *absence(hpl_results *results, const hpl_expected *node)
+{
+    if (node->seen_in || node->named_in)
+        return hpl_results_text(results, "missing: %s names it, but it has no result",
+                                node->seen_in ? node->seen_in : node->named_in);
+    return node->run ? "missing: it was in the job, but has no result"
+                     : "missing: its file has no result";
+}
+
 /* As when a node's job ran the doctor, and died in the test that followed. */
 static void find_hosts_without_results(hpl_results *results)
 {
@@ -92,8 +103,7 @@ static void find_hosts_without_results(hpl_results *results)
                         hpl_index_of(&known, "host %p", (const void *)node->name) >= count &&
                         hpl_index_of(&known, "file %p", (const void *)node->seen_in) >= count;
         if (node->missing)
-            node->fault = hpl_results_text(results, "missing: %s names it, but it has no result",
-                                           node->seen_in);
+            node->fault = absence(results, node);
     }
     hpl_index_destroy(&known);
 }
@@ -132,13 +142,13 @@ void hpl_check_plans(hpl_results *results)
         node->missing =
             !node->fault && parts[attendance_of(&part_index, node->run, node->name)].count == 0;
         if (node->missing)
-            node->fault = node->run ? "missing: it was in the job, but has no result"
-                                    : "missing: its file has no result";
+            node->fault = absence(results, node);
     }
     long long unnamed = 0;
     for (int i = 0; i < run_index.count; i++)
         unnamed += hpl_max(runs[i].planned - hpl_max(runs[i].heard, runs[i].listed), 0);
     results->unnamed_nodes = (int)hpl_min(unnamed, 1 << 30);
+    hpl_explain_stops(results);
     hpl_index_destroy(&part_index);
     hpl_index_destroy(&run_index);
     free(parts);

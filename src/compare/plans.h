@@ -4,6 +4,6 @@
 
 #include "compare/results.h"
 
-/* Once all files are read. Sets `shortfall` and `unnamed_nodes`, and the fault of each expected
- * node that has no result in its run. */
+/* Once all files are read. Sets `shortfall`, `stopped_with_job` and `unnamed_nodes`, and the fault
+ * of each expected node that has no result in its run. */
 void hpl_check_plans(hpl_results *results);

@@ -1,13 +1,18 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The mean power during a run, from a meter's file. */
+/* The power during a result's timed part, by the EE HPC WG's method. */
 #pragma once
 
+#include "compare/meter.h"
+
 typedef struct {
-    double watts;    /* the mean over the time that is covered */
-    double coverage; /* the fraction of the period that is */
-    int samples;     /* within the period */
+    double watts;    /* the mean; NaN unless every meter has an interval inside the timed part */
+    double peak;     /* the highest sum of the meters; NaN if a counter has no such interval */
+    double coverage; /* the share of the timed part in such intervals, for the worst meter */
+    double longest;  /* seconds without a reading of some meter */
+    int readings;    /* of the meter that has the fewest */
+    bool too_short, too_sparse; /* for the method: the timed part, and the readings */
 } hpl_power;
 
-/* Averages the file over a period, in seconds since 1970. Fails with HPL_BAD_INPUT if the file is
- * unclear, or has no sample in that period. */
-int hpl_power_over(hpl_power *power, const char *file, double start, double end);
+/* Fails with HPL_BAD_INPUT if the result has no times, if a meter has no reading or a bad one in
+ * the timed part, or if no machine could give that result with that power. */
+int hpl_power_of(hpl_power *power, const hpl_meters *meters, const hpl_result *result);

@@ -4,11 +4,13 @@
 
 #include "compare/acceptance.h"
 #include "compare/comparison.h"
+#include "compare/submission.h"
 
 #include <stdio.h>
 
 void hpl_print_comparison(FILE *out, const hpl_comparison *comparison);
 void hpl_print_csv(FILE *out, const hpl_results *results);
+void hpl_print_submission(FILE *out, const hpl_submission *submission);
 /* `title` may be NULL. */
 void hpl_print_page(FILE *out, const hpl_comparison *comparison, const char *title);
 void hpl_print_telemetry_page(FILE *out, const hpl_results *results, const char *title);

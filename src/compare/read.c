@@ -46,35 +46,40 @@ static void warn_of_unread(const hpl_source *source, const hpl_unread *unread)
                          unread->lines, unread->lines == 1 ? " is" : "s are");
 }
 
+/* A job that died before its first result. Its error messages may have named its host. */
+static int take_empty(const hpl_source *source, const hpl_unread *unread, bool host_is_named)
+{
+    hpl_results *results = source->results;
+    if (!source->may_be_empty && unread->lines)
+        return hpl_fail(HPL_BAD_INPUT, "%s, %s", source->file, unread->cause);
+    if (!source->may_be_empty)
+        return hpl_fail(HPL_BAD_INPUT, HPL_NO_RESULTS, source->file);
+    warn_of_unread(source, unread);
+    if (!host_is_named)
+        hpl_results_expect(results,
+                           (hpl_expected){.name = hpl_results_text(results, "%s", source->label),
+                                          .is_host = source->named});
+    return HPL_OK;
+}
+
 static int read_text(const hpl_source *source, char *text)
 {
-    const int first = source->results->count;
-    const int others = source->results->other_records;
+    hpl_results *results = source->results;
+    const hpl_results before = *results;
     hpl_unread_lines unread = {0};
     const int err = strstr(text, "\"schema\"") ? hpl_read_records(source, text, &unread) : HPL_OK;
-    const bool has_records = source->results->count > first;
-    if (has_records && err)
+    if (err)
         return err;
+    const bool has_records = results->count > before.count;
     if (!has_records)
         hpl_read_log(source, text);
+    if (results->count == before.count && results->other_records == before.other_records)
+        return take_empty(source, &unread.all, results->expected_count > before.expected_count);
     const bool is_log = has_records ? unread.all.lines > unread.damaged.lines &&
-                                          check_log_beside(source, text, first)
-                                    : source->results->count > first;
-    if (!err)
-        warn_of_unread(source, is_log ? &unread.damaged : &unread.all);
-    if (has_records || is_log)
-        return HPL_OK;
-    if (!err && source->results->other_records > others)
-        return HPL_OK;
-    if (!err && source->may_be_empty) {
-        const char *name = hpl_results_text(source->results, "%s", source->label);
-        hpl_results_expect(source->results, (hpl_expected){.name = name, .is_host = source->named});
-        return HPL_OK;
-    }
-    return err ? err
-               : hpl_fail(HPL_BAD_INPUT,
-                          "%s has no results; expected an HPL log or xhpl's JSON lines",
-                          source->file);
+                                          check_log_beside(source, text, before.count)
+                                    : results->count > before.count;
+    warn_of_unread(source, is_log ? &unread.damaged : &unread.all);
+    return HPL_OK;
 }
 
 /* Several labels in one file stay apart, as "NAME: LABEL". */
@@ -89,6 +94,7 @@ static void rename_results(const hpl_source *source, int first)
         const char **label = &results->items[i].label;
         *label =
             several && *label != name ? hpl_results_text(results, "%s: %s", name, *label) : name;
+        results->items[i].given_label = *label;
     }
 }
 
@@ -104,7 +110,7 @@ static int read_loaded(const hpl_source *source, char *text, int err)
         rename_results(source, first);
     for (int i = first; i < results->count; i++) {
         hpl_result *r = &results->items[i];
-        if (!r->unit && !r->host && source->named && !r->each_node)
+        if (!r->unit && !r->host && !r->facts[HPL_FACT_HOSTS] && source->named && !r->each_node)
             r->host = hpl_results_text(results, "%s", source->label);
         if (!r->unit)
             r->unit = hpl_results_text(results, "%s", source->label);

@@ -12,8 +12,11 @@ typedef struct {
     const char *file;
     const char *label; /* for the results that have none */
     bool named;        /* the user gave that label, and it replaces the results' own */
-    bool may_be_empty; /* a file without results then stands for a node that left none */
+    bool may_be_empty; /* a file without results then stands for a job that left none */
+    bool for_verdict;  /* the hosts of records that are no results are then expected to have some */
 } hpl_source;
+
+#define HPL_NO_RESULTS "%s has no results; expected an HPL log or xhpl's JSON lines"
 
 /* Adds the results in the stream, in either form. Fails with HPL_BAD_INPUT if it has none. */
 int hpl_read_stream(const hpl_source *source, FILE *stream);
@@ -31,6 +34,6 @@ typedef struct {
 } hpl_unread_lines;
 
 /* The two forms. They add nothing if the text is not theirs. The records fail if they are of a
- * newer schema, or none is whole. The log's text is rewritten. */
+ * newer schema. The log's text is rewritten. */
 int hpl_read_records(const hpl_source *source, const char *text, hpl_unread_lines *unread);
 void hpl_read_log(const hpl_source *source, char *text);

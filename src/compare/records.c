@@ -57,6 +57,30 @@ static void take_facts(hpl_results *results, hpl_result *r, const json_t *record
                                    hpl_number_at(settings, "cpu_share"));
 }
 
+static bool have_same(const json_t *a, const json_t *b, const char *key)
+{
+    return json_equal(json_object_get(a, key), json_object_get(b, key));
+}
+
+/* Ranks may share a GPU, or each see another as its first. Such ranks are neighbours. */
+static void take_symptoms(hpl_results *results, hpl_result *r, const json_t *ranks)
+{
+    for (size_t i = 0; i < json_array_size(ranks); i++) {
+        const json_t *rank = json_array_get(ranks, i);
+        for (hpl_symptom symptom = 0; symptom < HPL_SYMPTOMS; symptom++) {
+            const json_t *holder = symptom == HPL_SLOW ? rank : json_object_get(rank, "throttled");
+            if (!json_is_true(json_object_get(holder, hpl_symptom_terms[symptom].key)))
+                continue;
+            hpl_rank_device d = {(int)i, hpl_text_at(rank, "host"), hpl_text_at(rank, "device"),
+                                 false};
+            for (size_t other = i > 0 ? i - 1 : 1; other <= i + 1; other += 2)
+                d.same_name |= have_same(rank, json_array_get(ranks, other), "host") &&
+                               have_same(rank, json_array_get(ranks, other), "device");
+            hpl_result_add_symptom(results, r, symptom, d);
+        }
+    }
+}
+
 static void take_profile(hpl_result *r, const json_t *phases)
 {
     static const char *const columns[HPL_PROFILE_COLUMNS] = {"cpu", "gpu", "network"};
@@ -125,6 +149,7 @@ static bool take_record(const hpl_source *source, const json_t *record, int line
     const char *label = hpl_text_at(record, "label");
     hpl_result *r = hpl_results_add(source->results, label && *label ? label : source->label,
                                     source->file, line);
+    r->given_label = label && *label ? r->label : NULL;
     r->status = (hpl_status)status;
     r->n = hpl_count_at(record, "n");
     r->interrupted = hpl_text_is(record, "status", "interrupted");
@@ -144,6 +169,7 @@ static bool take_record(const hpl_source *source, const json_t *record, int line
     hpl_timestamp_read(hpl_text_at(record, "start_time"), &r->start);
     hpl_timestamp_read(hpl_text_at(record, "end_time"), &r->end);
     take_facts(source->results, r, record);
+    take_symptoms(source->results, r, json_object_get(record, "ranks"));
     take_hardware(r, record);
     take_plan(source->results, r, record);
     if (hpl_count_at(record, "node") >= 0 && r->facts[HPL_FACT_HOSTS])
@@ -196,7 +222,7 @@ static void expect_host(reader *r, const json_t *holder)
 {
     hpl_results *results = r->source->results;
     const char *host = hpl_text_at(holder, "host");
-    if (!r->source->may_be_empty || !host || !*host ||
+    if (!r->source->for_verdict || !host || !*host ||
         (r->last_host && strcmp(host, r->last_host) == 0))
         return;
     r->last_host = hpl_results_text(results, "%s", host);
@@ -253,8 +279,6 @@ int hpl_read_records(const hpl_source *source, const char *text, hpl_unread_line
     /* A damaged line of telemetry is no lost result. */
     if (results->count > before.count)
         results->lost_lines += unread->damaged.lines;
-    else if (unread->all.lines && results->other_records == before.other_records)
-        return hpl_fail(HPL_BAD_INPUT, "%s, %s", source->file, unread->all.cause);
     if (r.rehearsals)
         hpl_results_warn(results, "%s: %d rehearsal%s left out, since a rehearsal is not a result",
                          source->file, r.rehearsals, r.rehearsals == 1 ? " is" : "s are");

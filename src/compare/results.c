@@ -13,8 +13,6 @@
 
 enum { TEXT_MAX = 768, LIST_MAX = 120 };
 
-/* The benchmark's own threshold, which a file may have raised. */
-#define RESIDUAL_MAX 16.0
 /* The entries of x are near 1. For a random matrix, the chance of one above t falls as 1/t. */
 #define SOLUTION_MAX 1e9
 /* No time or rate comes near this, so charts need not cope with more. */
@@ -23,11 +21,25 @@ enum { TEXT_MAX = 768, LIST_MAX = 120 };
 const char *const hpl_status_names[HPL_STATUSES] = {"passed",    "failed",  "suspect",
                                                     "unchecked", "cut-off", "skipped"};
 
+const hpl_term hpl_precision_terms[HPL_PRECISIONS] = {
+    {"fp64", "FP64"},
+    {"mixed", "mixed precision"},
+    {"emulated", "emulated FP64"},
+};
+
+const hpl_term hpl_symptom_terms[HPL_SYMPTOMS] = {
+    {"slow", "slower than similar ranks"},
+    {"power", "throttled by power"},
+    {"heat", "throttled by heat"},
+    {"hardware", "throttled by hardware"},
+};
+
 const hpl_term hpl_fact_terms[HPL_FACTS] = {
     {"program", "Program"},
     {"hosts", "Hosts"},
     {"cpu", "CPU"},
     {"gpu", "GPU"},
+    {"gpus", "GPUs"},
     {"ranks", "Ranks"},
     {"threads", "Threads per rank"},
     {"blas", "BLAS"},
@@ -162,17 +174,56 @@ static bool is_listed(const char *list, const char *value)
     return false;
 }
 
-void hpl_result_add_fact(hpl_results *results, hpl_result *result, hpl_fact fact, const char *value)
+void hpl_list_add(hpl_results *results, const char **list, const char *value)
 {
     if (!value || !*value)
         return;
-    const char **list = &result->facts[fact];
     value = hpl_results_text(results, "%s", value);
     if (!*list)
         *list = value;
     else if (!is_listed(*list, value) && !is_listed(*list, "..."))
         *list =
             hpl_results_text(results, "%s, %s", *list, strlen(*list) < LIST_MAX ? value : "...");
+}
+
+void hpl_list_merge(hpl_results *results, const char **list, const char *other)
+{
+    while (other && other != *list) {
+        const char *end = strstr(other, ", ");
+        hpl_list_add(results, list,
+                     end ? hpl_results_text(results, "%.*s", (int)(end - other), other) : other);
+        other = end ? end + 2 : NULL;
+    }
+}
+
+void hpl_result_add_fact(hpl_results *results, hpl_result *result, hpl_fact fact, const char *value)
+{
+    hpl_list_add(results, &result->facts[fact], value);
+}
+
+void hpl_result_add_symptom(hpl_results *results, hpl_result *result, hpl_symptom symptom,
+                            hpl_rank_device d)
+{
+    const char *name = hpl_results_text(results, "rank %d", d.rank);
+    if (d.device && hpl_gpu_model(d.device))
+        name = hpl_results_text(results, "%.*s%s%s", (int)strcspn(d.device, " "), d.device,
+                                d.same_name ? " of " : "", d.same_name ? name : "");
+    const char *hosts = result->facts[HPL_FACT_HOSTS];
+    if (d.host && hosts && strcmp(d.host, hosts) != 0)
+        name = hpl_results_text(results, "%s on %s", name, d.host);
+    hpl_list_add(results, &result->devices_with[symptom], name);
+}
+
+bool hpl_result_lacks_gpus(const hpl_result *result)
+{
+    return result->facts[HPL_FACT_GPU] && strcmp(result->facts[HPL_FACT_GPU], "none") == 0;
+}
+
+bool hpl_is_same_host(const char *a, const char *b)
+{
+    for (; *a && *a == *b; a++)
+        b++;
+    return *a == *b || (*a == '.' && !*b) || (*b == '.' && !*a);
 }
 
 void hpl_result_set_node(hpl_results *results, hpl_result *result, const char *host)
@@ -232,7 +283,7 @@ static const char *doubt(hpl_results *results, const hpl_result *r)
             r->x_inf);
     if (r->r_inf > r->b_inf)
         return hpl_results_text(results, "||Ax-b|| is %.1e, which is more than ||b||", r->r_inf);
-    if (r->residual >= RESIDUAL_MAX)
+    if (r->residual >= HPL_RESIDUAL_MAX)
         return hpl_results_text(results, "its residual of %.3g is not below the usual 16",
                                 r->residual);
     return NULL;
@@ -268,15 +319,18 @@ void hpl_result_finish(hpl_results *results, hpl_result *r)
     for (int column = 0; column < HPL_PROFILE_COLUMNS; column++)
         for (int row = 0; row < HPL_PROFILE_ROWS; row++)
             r->profile[column][row] = fmax(figure(r->profile[column][row]), 0);
-    if (r->has_n) {
+    if (r->has_n)
         r->facts[HPL_FACT_N] = hpl_results_text(results, "%d", r->n);
-        r->facts[HPL_FACT_PRECISION] = hpl_results_text(results, r->mixed ? "mixed" : "fp64");
-    }
+    if (r->has_n || r->precision != HPL_FP64)
+        r->facts[HPL_FACT_PRECISION] =
+            hpl_results_text(results, "%s", hpl_precision_terms[r->precision].key);
     if (r->nb > 0) {
         r->facts[HPL_FACT_NB] = hpl_results_text(results, "%d", r->nb);
         r->facts[HPL_FACT_GRID] = hpl_results_text(results, "%dx%d", r->p, r->q);
         r->facts[HPL_FACT_RANKS] = hpl_results_text(results, "%lld", (long long)r->p * r->q);
     }
+    if (r->gpus > 0)
+        r->facts[HPL_FACT_GPUS] = hpl_results_text(results, "%d", r->gpus);
     /* Where the ranks are described, no GPU among them means that none was used. */
     if (r->facts[HPL_FACT_THREADS] && !r->facts[HPL_FACT_GPU])
         r->facts[HPL_FACT_GPU] = hpl_results_text(results, "none");

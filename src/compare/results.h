@@ -8,6 +8,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* The benchmark's own threshold, which a file may have raised. */
+#define HPL_RESIDUAL_MAX 16.0
+
 typedef enum {
     HPL_STATUS_PASSED,
     HPL_STATUS_FAILED,
@@ -18,12 +21,24 @@ typedef enum {
     HPL_STATUSES
 } hpl_status;
 
+/* Results are ranked only against others of their precision. */
+typedef enum {
+    HPL_FP64,
+    HPL_MIXED,    /* HPL-MxP or HPL-AI */
+    HPL_EMULATED, /* FP64 products that are built from integer ones */
+    HPL_PRECISIONS
+} hpl_precision;
+
+/* What xhpl may say of a rank's device. The last three are causes of throttling. */
+typedef enum { HPL_SLOW, HPL_BY_POWER, HPL_BY_HEAT, HPL_BY_HARDWARE, HPL_SYMPTOMS } hpl_symptom;
+
 /* What may set one result apart from another. */
 typedef enum {
     HPL_FACT_PROGRAM,
     HPL_FACT_HOSTS,
     HPL_FACT_CPU,
     HPL_FACT_GPU,
+    HPL_FACT_GPUS,
     HPL_FACT_RANKS,
     HPL_FACT_THREADS,
     HPL_FACT_BLAS,
@@ -38,6 +53,14 @@ typedef enum {
     HPL_FACTS
 } hpl_fact;
 
+/* A set of them, with a bit for each. */
+typedef unsigned hpl_facts;
+
+static inline bool hpl_facts_have(hpl_facts set, hpl_fact fact)
+{
+    return set >> fact & 1;
+}
+
 /* The columns and rows of xhpl's profile. The last row is the device's idle time. */
 typedef enum { HPL_ON_CPU, HPL_ON_GPU, HPL_ON_NETWORK, HPL_PROFILE_COLUMNS } hpl_profile_column;
 enum { HPL_PROFILE_ROWS = 9, HPL_PROFILE_IDLE = HPL_PROFILE_ROWS - 1 };
@@ -48,6 +71,8 @@ typedef struct {
 } hpl_term;
 
 extern const char *const hpl_status_names[HPL_STATUSES];
+extern const hpl_term hpl_precision_terms[HPL_PRECISIONS];
+extern const hpl_term hpl_symptom_terms[HPL_SYMPTOMS];
 extern const hpl_term hpl_fact_terms[HPL_FACTS];
 extern const hpl_term hpl_profile_terms[HPL_PROFILE_ROWS];
 
@@ -62,11 +87,12 @@ typedef struct {
  * NULL or NaN. */
 typedef struct {
     const char *label, *file, *note;
+    const char *given_label; /* by --label or NAME=FILE; `label` may be a file's name instead */
     int line;
     int tests; /* 1, or as many as a log's summary says were skipped */
     bool has_n;
     int n, nb, p, q; /* the last three are 0 if not known */
-    bool mixed;      /* precision: HPL-MxP or HPL-AI */
+    hpl_precision precision;
     double seconds, gflops;
     double residual, x_inf, r_inf, b_inf;
     hpl_status status;
@@ -77,10 +103,11 @@ typedef struct {
     const char *facts[HPL_FACTS];
     double profile[HPL_PROFILE_COLUMNS][HPL_PROFILE_ROWS]; /* seconds; 0 without a profile */
 
-    int nodes, cores, gpus;        /* 0 if not known, or none */
-    double rpeak;                  /* Gflop/s */
-    double watts, gflops_per_watt; /* from xhpl's sensors */
-    double start, end;             /* seconds since 1970 */
+    int nodes, cores, gpus;                 /* 0 if not known, or none */
+    double rpeak;                           /* Gflop/s */
+    double watts, gflops_per_watt;          /* from xhpl's sensors */
+    double start, end;                      /* seconds since 1970 */
+    const char *devices_with[HPL_SYMPTOMS]; /* lists */
 
     bool each_node;
     const char *host; /* if it ran on one node, and the file names that */
@@ -92,17 +119,27 @@ typedef struct {
     int round, test;       /* from 1; 0 if not recorded */
     double elapsed_s;      /* from the start of the first round to the end of this test */
     const char *shortfall; /* on a node's last result in a run: how it fell short of the plan */
+    bool stopped;          /* the shortfall is that the node did not get to the end */
+    bool stopped_with_job; /* nothing shows that this, or the signal, was the node's fault */
 } hpl_result;
 
 /* A node that should have results. */
 typedef struct {
     const char *name, *run;
-    bool is_host;      /* otherwise the name is a file's */
-    const char *fault; /* what is known against it, or NULL */
-    bool missing;      /* it has no result in that run */
+    bool is_host;          /* otherwise the name is a file's */
+    const char *fault;     /* what is known against it, or NULL */
+    bool missing;          /* it has no result in that run */
+    bool stopped_with_job; /* which ended before its first result was overdue */
     /* A file whose other records name this host. Any result of the host or in the file will do. */
     const char *seen_in;
+    const char *named_in; /* a log that names this host only in a prefix or an error */
 } hpl_expected;
+
+typedef struct {
+    int rank;
+    const char *host, *device; /* as xhpl names them */
+    bool same_name;            /* as another rank's device */
+} hpl_rank_device;
 
 /* The time between two lines of telemetry. */
 typedef struct {
@@ -144,9 +181,18 @@ hpl_result *hpl_results_add(hpl_results *results, const char *label, const char 
 
 void hpl_results_expect(hpl_results *results, hpl_expected node);
 
-/* Adds a value to a fact's list, unless it is there, NULL or empty. */
+/* Adds a value to a list with commas, unless it is there, NULL or empty. A long list ends in "...".
+ * The first starts as NULL. */
+void hpl_list_add(hpl_results *results, const char **list, const char *value);
+/* Likewise for each value of another list. */
+void hpl_list_merge(hpl_results *results, const char **list, const char *other);
 void hpl_result_add_fact(hpl_results *results, hpl_result *result, hpl_fact fact,
                          const char *value);
+
+/* Records a symptom of a rank's device, which it names as "cuda:2", or as "rank 2" for a CPU. Call
+ * it once the hosts are known. */
+void hpl_result_add_symptom(hpl_results *results, hpl_result *result, hpl_symptom symptom,
+                            hpl_rank_device device);
 
 /* With --each-node, every node is a configuration of its own. */
 void hpl_result_set_node(hpl_results *results, hpl_result *result, const char *host);
@@ -166,6 +212,12 @@ static inline double hpl_per(double gflops, int count)
 {
     return count > 0 ? gflops / count : NAN;
 }
+
+/* Whether the result is known to have used no GPU. */
+bool hpl_result_lacks_gpus(const hpl_result *result);
+
+/* Whether the names are of one host, with or without its domain. */
+bool hpl_is_same_host(const char *a, const char *b);
 
 /* Failed, suspect or cut off. */
 static inline bool hpl_status_is_bad(hpl_status status)

@@ -10,7 +10,8 @@ static int kind_of(hpl_index *kinds, const hpl_result *r)
     const char *const *facts = r->facts;
     return hpl_index_of(kinds, "%p %p %p %p %d %g", (const void *)facts[HPL_FACT_PROGRAM],
                         (const void *)facts[HPL_FACT_CPU], (const void *)facts[HPL_FACT_GPU],
-                        (const void *)facts[HPL_FACT_BLAS], r->mixed, (double)r->gpus / r->nodes);
+                        (const void *)facts[HPL_FACT_BLAS], r->precision,
+                        (double)r->gpus / r->nodes);
 }
 
 static int by_series(const void *left, const void *right)

@@ -3,102 +3,125 @@
 
 #include "compare/phrases.h"
 
-#include <stdarg.h>
-#include <string.h>
+#include <stdlib.h>
 
-int hpl_submission_prepare(hpl_submission *s, const hpl_comparison *c, bool only_baseline,
-                           const char *meter)
+typedef struct {
+    const hpl_result **items; /* from the fastest */
+    int count;
+} candidates;
+
+/* Why a list would not take this passed result; NULL if it would. */
+static const char *objection(const hpl_result *r)
 {
-    const hpl_result *r = NULL;
-    bool mixed = false;
+    if (r->precision == HPL_MIXED)
+        return "is in mixed precision";
+    if (r->precision == HPL_EMULATED)
+        return "is in emulated FP64";
+    if (r->each_node && r->planned.nodes != 1)
+        return "is of a single node in a burn-in with --each-node";
+    return NULL;
+}
+
+static int faster_first(const void *left, const void *right)
+{
+    const hpl_result *a = *(const hpl_result *const *)left, *b = *(const hpl_result *const *)right;
+    return a->gflops != b->gflops ? (a->gflops < b->gflops) - (a->gflops > b->gflops)
+                                  : (a > b) - (a < b);
+}
+
+static int find_candidates(candidates *found, const hpl_comparison *c, bool only_baseline)
+{
+    const hpl_result *refused = NULL;
     for (const hpl_config *config = c->configs; config < c->configs + c->count; config++) {
-        if (!config->chosen || (only_baseline && !config->is_baseline))
-            continue;
-        mixed |= config->mixed;
-        if (!config->mixed && (!r || config->chosen->gflops > r->gflops))
-            r = config->chosen;
+        for (int i = 0; i < config->count && (!only_baseline || config->in_baseline); i++) {
+            const hpl_result *r = config->members[i];
+            if (r->status != HPL_STATUS_PASSED || (c->by != HPL_BY_BEST && r != config->chosen))
+                continue;
+            if (objection(r))
+                refused = r;
+            else
+                found->items[found->count++] = r;
+        }
     }
-    *s = (hpl_submission){.result = r, .meter = meter};
-    if (!r)
-        return hpl_fail(HPL_BAD_INPUT, "--submission needs a passed FP64 result, but %s",
-                        mixed ? "those that passed are in mixed precision" : "there is none");
+    qsort(found->items, (size_t)found->count, sizeof *found->items, faster_first);
+    if (found->count > 0)
+        return HPL_OK;
+    if (!refused)
+        return hpl_fail(HPL_BAD_INPUT,
+                        "--submission needs a passed FP64 result, but there is none");
+    return hpl_fail(HPL_BAD_INPUT,
+                    "--submission needs a passed FP64 result of the whole machine, but %s, line %d "
+                    "%s",
+                    refused->file, refused->line, objection(refused));
+}
+
+static int check_figures(const hpl_result *r)
+{
     if (!hpl_result_adds_up(r))
         return hpl_fail(HPL_BAD_INPUT,
                         "--submission refuses %s, line %d: its rate does not follow from N and "
                         "the time",
                         r->file, r->line);
-    if (meter && !(r->end >= r->start))
-        return hpl_fail(HPL_BAD_INPUT,
-                        "--power needs the run's start and end times, which %s, line %d lacks",
-                        r->file, r->line);
-    return meter ? hpl_power_over(&s->power, meter, r->start, r->end) : HPL_OK;
+    if (r->gflops > r->rpeak)
+        return hpl_fail(
+            HPL_BAD_INPUT,
+            "--submission refuses %s, line %d: its rate is %s of its Rpeak of %s "
+            "Gflop/s; xhpl --rpeak gives the peak at the clock that the machine runs at",
+            r->file, r->line, hpl_phrase_percent(r->gflops / r->rpeak).text,
+            hpl_phrase_rate(r->rpeak).text);
+    return HPL_OK;
 }
 
-HPL_PRINTF(4, 5)
-static void put(FILE *out, const char *name, bool known, const char *format, ...)
+static int check_limit(hpl_submission *s, const hpl_meters *meters, const hpl_result *r)
 {
-    fprintf(out, "%-19s ", name);
-    va_list args;
-    va_start(args, format);
-    if (known)
-        vfprintf(out, format, args);
-    else
-        fputs("not recorded", out);
-    va_end(args);
-    fputc('\n', out);
+    const int err = hpl_power_of(&s->power, meters, r);
+    if (err)
+        return err;
+    if (s->power.peak > s->power_limit)
+        return hpl_fail(HPL_TOO_SLOW, "its power reached %.1f W", s->power.peak);
+    if (s->power.too_sparse)
+        return hpl_fail(HPL_TOO_SLOW,
+                        "%.4g s pass without a reading, a tenth of its time or more, so its peak "
+                        "is not known",
+                        s->power.longest);
+    return HPL_OK;
 }
 
-static void put_fact(FILE *out, const char *name, const hpl_result *r, hpl_fact fact)
+static int choose_within_limit(hpl_submission *s, candidates all, const hpl_meters *meters,
+                               hpl_results *results)
 {
-    put(out, name, r->facts[fact] != NULL, "%s", hpl_phrase_fact(r, fact, ""));
+    for (int i = 0; i < all.count; i++) {
+        const hpl_result *r = s->result = all.items[i];
+        if (check_limit(s, meters, r) == HPL_OK)
+            return HPL_OK;
+        hpl_results_warn(results, "%s, line %d: %s Gflop/s is left out: %s", r->file, r->line,
+                         hpl_phrase_rate(r->gflops).text, hpl_error());
+    }
+    return hpl_fail(HPL_TOO_SLOW, "no result is shown to have stayed within --power-limit %.10g W",
+                    s->power_limit);
 }
 
-static void put_machine(FILE *out, const hpl_result *r)
+int hpl_submission_prepare(hpl_submission *s, const hpl_comparison *c, hpl_results *results,
+                           const hpl_submission_options *o)
 {
-    const bool without_gpus = r->facts[HPL_FACT_GPU] && !strcmp(r->facts[HPL_FACT_GPU], "none");
-    put(out, "Nodes", r->nodes > 0, "%d", r->nodes);
-    put_fact(out, "Ranks", r, HPL_FACT_RANKS);
-    put_fact(out, "Threads per rank", r, HPL_FACT_THREADS);
-    put(out, "Cores", r->cores > 0, "%d", r->cores);
-    put_fact(out, "CPU", r, HPL_FACT_CPU);
-    put(out, "GPUs", r->gpus > 0 || without_gpus, "%d", r->gpus);
-    if (!without_gpus)
-        put_fact(out, "GPU", r, HPL_FACT_GPU);
-    put_fact(out, "Program", r, HPL_FACT_PROGRAM);
-    for (hpl_fact fact = HPL_FACT_BLAS; fact <= HPL_FACT_OPENCL; fact++)
-        if (r->facts[fact] || fact <= HPL_FACT_MPI)
-            put_fact(out, hpl_fact_terms[fact].title, r, fact);
-}
-
-/* The coverage is rounded down, so that 100% means all of it. */
-static void put_power(FILE *out, const hpl_submission *s)
-{
-    const hpl_power *power = &s->power;
-    put(out, "Power", true, "%.1f W, the mean of %d sample%s", power->watts, power->samples,
-        hpl_plural(power->samples));
-    put(out, "Power coverage", true, "%.1f%% of the timed part",
-        floor(1000 * power->coverage + 1e-6) / 10);
-    put(out, "Power efficiency", true, "%s Gflop/s per watt",
-        hpl_phrase_rate(s->result->gflops / power->watts).text);
-}
-
-void hpl_print_submission(FILE *out, const hpl_submission *s)
-{
-    const hpl_result *r = s->result;
-    put(out, "Rmax", true, "%s Gflop/s", hpl_phrase_rate(r->gflops).text);
-    put(out, "Rpeak", !isnan(r->rpeak), "%s Gflop/s", hpl_phrase_rate(r->rpeak).text);
-    put(out, "Efficiency", !isnan(r->rpeak), "%s", hpl_phrase_percent(r->gflops / r->rpeak).text);
-    put_fact(out, "N", r, HPL_FACT_N);
-    put_fact(out, "NB", r, HPL_FACT_NB);
-    put_fact(out, "Grid", r, HPL_FACT_GRID);
-    put_fact(out, "Variant", r, HPL_FACT_VARIANT);
-    put_machine(out, r);
-    put(out, "Start time", !isnan(r->start), "%s", hpl_phrase_time(r->start).text);
-    put(out, "End time", !isnan(r->end), "%s", hpl_phrase_time(r->end).text);
-    put(out, "Time", true, "%.2f s", r->seconds);
-    put(out, "Residual", true, isnan(r->residual) ? "not recorded, passed" : "%.8g, passed",
-        r->residual);
-    if (s->meter)
-        put_power(out, s);
-    put(out, "Source", true, "%s, line %d", r->file, r->line);
+    candidates all = {hpl_needed(calloc((size_t)results->count, sizeof *all.items)), 0};
+    hpl_meters meters = {0};
+    int err = find_candidates(&all, c, o->only_baseline);
+    if (!err && o->meter.file)
+        err = hpl_meters_read(&meters, &o->meter, results);
+    *s = (hpl_submission){.result = all.items[0],
+                          .power_source = meters.source,
+                          .only_gpus = meters.are_gpus,
+                          .power_limit = o->power_limit};
+    if (!err && o->power_limit > 0)
+        err = choose_within_limit(s, all, &meters, results);
+    else if (!err && o->meter.file)
+        err = hpl_power_of(&s->power, &meters, s->result);
+    if (!err)
+        err = check_figures(s->result);
+    for (const hpl_result *r = results->items; r < results->items + results->count && !err; r++)
+        s->tests[r->status] += r->file == s->result->file ? r->tests : 0;
+    hpl_meters_destroy(&meters);
+    free(all.items);
+    return err;
 }

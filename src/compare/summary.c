@@ -82,10 +82,10 @@ static void print_facts(FILE *out, const hpl_comparison *c, const char *title, b
 
 static void print_notes(FILE *out, const hpl_comparison *c)
 {
-    bool both_precisions = false;
+    hpl_precision other = c->baseline->precision;
     for (const hpl_config *config = c->configs; config < c->configs + c->count; config++) {
         const char *status = hpl_status_names[config->shown->status];
-        both_precisions |= config->mixed != c->baseline->mixed;
+        other = config->precision != c->baseline->precision ? config->precision : other;
         if (!config->chosen && config->tests[HPL_STATUS_PASSED] > 0)
             fprintf(out, "%s's latest result is marked %s.\n", config->label, status);
         else if (!config->chosen && !isnan(config->shown->gflops))
@@ -96,8 +96,10 @@ static void print_notes(FILE *out, const hpl_comparison *c)
             c->baseline->tests[HPL_STATUS_PASSED] > 0
                 ? ""
                 : ", which has no passed result; --baseline names another");
-    if (both_precisions)
-        fputs("Mixed precision and FP64 are different benchmarks, so they have no ratio.\n", out);
+    if (other != c->baseline->precision)
+        fprintf(out, "Results in %s have no ratio to those in %s.\n",
+                hpl_precision_terms[other].title,
+                hpl_precision_terms[c->baseline->precision].title);
 }
 
 void hpl_print_comparison(FILE *out, const hpl_comparison *c)

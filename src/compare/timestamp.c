@@ -16,7 +16,8 @@ static const char *read_fields(const char *text, struct tm *fields)
     for (int i = 0; i < HPL_LENGTH(dates) && !rest; i++) {
         rest = strptime(text, dates[i], fields);
         /* A table may have the date and the time in two cells. */
-        rest = rest ? strptime(rest + strspn(rest, "T ,;\t\""), "%T", fields) : NULL;
+        rest = rest ? strptime(rest + strspn(rest, "T ,;\t\""), "%H:%M", fields) : NULL;
+        rest = rest && *rest == ':' ? strptime(rest, ":%S", fields) : rest;
     }
     /* A year of two digits could be taken for the day. */
     return fields->tm_year >= 70 ? rest : NULL;

@@ -2,15 +2,26 @@
 /* The acceptance as text. */
 #include "compare/print.h"
 
+#include "base/arith.h"
+#include "compare/phrases.h"
+
 #include <ctype.h>
 #include <string.h>
 
 void hpl_print_verdict(FILE *out, const hpl_acceptance *a)
 {
+    static const hpl_node_state order[] = {HPL_NODE_FAILED, HPL_NODE_UNJUDGED, HPL_NODE_PASSED};
     fprintf(out, "%s\n", a->verdict);
-    for (const hpl_node *node = a->nodes; node < a->nodes + a->count; node++)
-        if (node->reasons)
-            fprintf(out, "%s: %s\n", node->name, node->reasons);
+    for (int i = 0; i < HPL_LENGTH(order); i++)
+        for (const hpl_node *node = a->nodes; node < a->nodes + a->count; node++)
+            if (node->state == order[i] && node->remarks)
+                fprintf(out, "%s: %s\n", node->name, node->remarks);
+    const hpl_groups *kinds = &a->trials.kinds;
+    for (int i = 0; i < kinds->count && kinds->count > 1; i++)
+        if (a->trials.kind_sizes[i] > 0)
+            fprintf(out, "Group of %d node%s: %s\n", a->trials.kind_sizes[i],
+                    hpl_plural(a->trials.kind_sizes[i]),
+                    *kinds->names[i] ? kinds->names[i] : "no label");
 }
 
 /* The list goes into commands, where a comma or a bracket would name other hosts. */
@@ -26,7 +37,7 @@ void hpl_print_drain_list(FILE *out, const hpl_acceptance *a)
 {
     bool has_files = false;
     for (const hpl_node *node = a->nodes; node < a->nodes + a->count; node++) {
-        if (!node->reasons)
+        if (node->state != HPL_NODE_FAILED)
             continue;
         if (is_plain(node->name))
             fprintf(out, "%s\n", node->name);

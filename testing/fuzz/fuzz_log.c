@@ -66,13 +66,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     require(err ? err == HPL_BAD_INPUT && *hpl_error() == 'f' : results.count > 0);
     if (!err) {
         hpl_comparison comparison;
-        require(hpl_comparison_create(&comparison, &results, NULL, HPL_BY_BEST) == HPL_OK);
+        require(hpl_comparison_create(&comparison, &results, (hpl_comparison_options){0}) ==
+                HPL_OK);
         for (int i = 0; i < comparison.count; i++)
             check_best(&comparison.configs[i]);
         hpl_check_plans(&results);
         hpl_acceptance acceptance;
         const hpl_limit limit = size % 2 ? (hpl_limit){.percent = 95} : (hpl_limit){.gflops = 1};
-        const bool judged = hpl_acceptance_create(&acceptance, &results, limit) == HPL_OK;
+        const bool judged = hpl_acceptance_create(&acceptance, &results, limit, 0) == HPL_OK;
         for (int i = 0; judged && acceptance.accepted && i < results.count; i++)
             require(results.items[i].status != HPL_STATUS_FAILED);
         check_output(&comparison, judged ? &acceptance : NULL);

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck disable=SC2317
+# shellcheck disable=SC2317,SC2016 # jq has its own variables
 # hpl-compare --accept, on invented results. burn-in.sh tries it on xhpl's.
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -23,7 +23,7 @@ burn() {
 # fails LIMIT "HOST..." FILE...
 fails() {
     expect 4 "$COMPARE" --accept "$1" --drain-list drain "${@:3}" && has '^REJECTED: ' &&
-        same "$(xargs <drain)" "$2" && has_lines $(($(wc -w <<<"$2") + 1)) .
+        same "$(xargs <drain)" "$2" && has "^REJECTED: $(wc -w <<<"$2") of"
 }
 
 by_rate() {
@@ -32,22 +32,76 @@ by_rate() {
         fails 95% n1 json && has '^REJECTED: 1 of 5 nodes failed' &&
         has '^n1: too slow: .* 94.990 Gflop/s .* 94.9% of the median of similar nodes .100.00 ' &&
         fails 96 "n1 n2" json && expect 0 "$COMPARE" --accept 94% --drain-list drain json &&
-        has_lines 1 . && has '^ACCEPTED: 5 of 5 nodes' && test -f drain -a ! -s drain &&
+        has_lines 2 . && has '^ACCEPTED: 5 of 5 nodes' && test -f drain -a ! -s drain &&
         same "$(cat err)" "" && expect 0 "$COMPARE" --accept 0.95 json && has 'written as 95%' err
 }
 check "a node's median is held against its peers' median, or against a rate" by_rate
 
-similar() {
-    local gpu='.ranks[0].device = "cuda:0 Card" | .gflops = 1000'
-    burn 6 1 "if .node < 4 then $gpu else . end" >json && expect 0 "$COMPARE" --accept 95% json &&
-        burn 4 1 "if .node < 3 then $gpu else . end" >lost && fails 95% n3 lost && has ' 10.0% ' &&
-        burn 3 1 'if .node == 2 then .n = 3001 else . end' >lone && fails 95% n2 lone &&
-        has '^n2: not judged' && expect 0 "$COMPARE" --accept 95 lone &&
-        burn 3 1 '., (.n = 3001 | .gflops = (if .node == 1 then 40 else 50 end))' >sizes &&
+GPU='.ranks[0].device = "cuda:0 Card" | .gflops = 1000'
+
+one_kind() {
+    local change
+    burn 6 1 "if .node < 4 then $GPU else . end" >json && fails 95% "n4 n5" json &&
+        has '^n4: differs: it ran with no GPU, and most nodes with Card, 1 GPU; .* 10.0% ' &&
+        fails 50 "n4 n5" json || return
+    for change in '.n = 3001|N=3001' '.nb = 32|NB=32' '.ranks[0].threads = 2|2 threads' \
+        '.ranks[0].cpu_model = "Other"|Other' '.variant = "WC1"|WC1'; do
+        burn 5 1 ".variant = \"WR1\" | if .node > 2 then ${change%|*} else . end" >json &&
+            fails 95% "n3 n4" json && has "^n3: differs: it ran with ${change#*|}, and most" || return
+    done
+    burn 3 1 'del(.run), (select(.node == 2) | .n = 3001 | del(.run))' >extra && fails 95% n2 extra &&
+        burn 3 1 'del(.run), (select(.node < 2) | .n = 3001 | del(.run))' >fewer && fails 95% n2 fewer &&
+        has '^n2: differs: it lacks the test of most nodes with N=3001'
+}
+check "a node fails if its hardware or tests differ from most" one_kind
+
+mixed_cluster() {
+    burn 6 1 "if .node < 3 then $GPU elif .node == 5 then .gflops = 90 else . end" >json &&
+        fails 95% "" json && has '6 could not be judged' && has '^n0: not judged: .*--group-by gpu,' &&
+        fails 95% n5 json --group-by gpu && has '^Group of 3 nodes: Card$' &&
+        jq -c '.label = .ranks[0].device[:3]' json >labelled && fails 95% n5 labelled &&
+        jq -c 'del(.planned)' json >bare && grep cuda bare >gpu && grep -v cuda bare >cpu &&
+        fails 95% n5 big=gpu small=cpu && fails 95% "" gpu cpu &&
+        burn 3 1 '.label = .ranks[0].host' >own && expect 0 "$COMPARE" --accept 95% own &&
+        burn 3 1 '.label = if .node == 2 then "b" else "a" end' >lone && fails 95% "" lone &&
+        has '^n2: not judged' && expect 0 "$COMPARE" --accept 95 lone
+}
+check "a label or --group-by makes a kind of node, and none is its own measure" mixed_cluster
+
+each_test() {
+    burn 3 1 '., (.n = 3001 | .gflops = (if .node == 1 then 40 else 50 end))' >sizes &&
         fails 95% n1 sizes && has 'N=3001 is 80.0%' &&
         burn 1 2 >one && expect 1 "$COMPARE" --accept 95% one && has 'give it a rate' err
 }
-check "only similar nodes are compared, and none is its own measure" similar
+check "each test is judged by itself" each_test
+
+# slow ROUNDS CONDITION: n1 runs at 60% in some rounds.
+slow() {
+    burn 3 "$1" "if .node == 1 and ($2) then .gflops = 60 else . end" >json
+}
+
+stretches() {
+    slow 40 '.round > 23' && fails 95% n1 json && fails 95 n1 json &&
+        has '^n1: too slow in rounds 24 to 33: their median of 60.000 ' &&
+        slow 40 '.round > 10 and .round <= 15' && fails 95% n1 json &&
+        slow 40 '.round > 10 and .round <= 14' && expect 0 "$COMPARE" --accept 95% json &&
+        has '^n1: passed with 4 slow rounds: round 11' && slow 6 '.round < 3' && fails 95% n1 json &&
+        slow 4 '.round == 4' && expect 0 "$COMPARE" --accept 95% --html page json &&
+        has "^n1: passed with 1 slow round: round 4's rate of 60.000 " && has '>passed with 1 slow' page
+}
+check "a slow quarter of the rounds fails a node, and one slow round is only shown" stretches
+
+cards() {
+    burn 3 2 '.q = 3 | .ranks = [range(3) as $i | .ranks[0] | .device = "cuda:\($i) Card"] |
+              if .node == 1 then .gflops = 70 | .ranks[2] += {slow: true, throttled: {heat: true}} |
+              .ranks[0].throttled.power = true else . end' >json && fails 95% n1 json --html page &&
+        local words='cuda:2 slower than similar ranks; cuda:0 throttled by power; cuda:2 throttled by heat' &&
+        has "^n1: too slow: .*; $words$" && has "$words" page && expect 0 "$COMPARE" --csv json &&
+        has ',slow_devices,throttled_by_power,throttled_by_heat,' && has_lines 2 ',cuda:2,cuda:0,cuda:2,$' &&
+        jq -c '.ranks[].device = "cuda:0 Card"' json >alike && fails 95% n1 alike &&
+        has 'cuda:0 of rank 2 throttled by heat'
+}
+check "text, page and CSV name a slow card and its throttling" cards
 
 wrong() {
     burn 6 3 'if .round == 2 and .node == 1 then .status = "failed"
@@ -62,7 +116,7 @@ check "any wrong result fails a node" wrong
 
 unfinished() {
     burn 5 3 'select([.node, .round] | . != [1, 3] and . != [2, 2] and .[0] != 3)' >json &&
-        fails 95% "n1 n2 n3" json && has '^n1: stopped early: it finished 2 of 3 rounds' &&
+        fails 95% "n2 n3" json && has '^n1: stopped early: it finished 2 of 3 rounds' &&
         has '^n2: the files lack 1 of its 3' && has '^n3: missing' &&
         expect 4 "$COMPARE" --strict json && has '^Warning: n3 is missing' err &&
         jq -c 'del(.run, .round, .test, .planned, .elapsed_s)' json >older &&
@@ -73,7 +127,34 @@ unfinished() {
         has '1 more of the job' && { burn 3 1 && echo '{"schema":1,"status":"fai'; } >torn &&
         fails 95% "" torn && has '1 line of results could not be read'
 }
-check "a node that stopped early or is missing fails; older records are judged without" unfinished
+check "a node that stopped early or is missing is not accepted; older records lack a plan" unfinished
+
+dead_rank() {
+    burn 4 9 'select(.round <= 5 + .node % 2)' >json && fails 95% "" json --html page &&
+        has '; 4 stopped with the job' && has '^n0: stopped early: .*stopped with the job$' &&
+        has 'Nodes that were not judged' page && lacks 'Failed nodes' page &&
+        burn 4 9 'select(.round <= if .node == 2 then 2 else 6 end)' >hung && fails 95% n2 hung &&
+        burn 4 9 'select(.round < 9 or .node != 2)' >last && fails 95% n2 last &&
+        burn 4 9 'select(.round == 1 and .node < 2)' >early && fails 95% "" early && has '^n3: missing' &&
+        burn 4 9 'select(.round < 6) | if .node == 1 then .gflops = 50 else . end' >slow &&
+        fails 95% n1 slow && has '; 3 stopped with the job' &&
+        burn 3 1 '.planned.tests = 2 | ., (select(.node == 0) | .test = 2 | .n = 3001 | .elapsed_s = 90)' >ahead &&
+        fails 95% "" ahead && lacks differs
+}
+check "nodes that were only stopped with the job are neither drained nor accepted" dead_rank
+
+torn_log() {
+    local row='WR11C2R4 3000 64 1 1 0.18 100' pass='||Ax-b||_oo/(eps)= 0.1 ...... PASSED' node tail
+    for tail in "$row\n" "$row\n$pass\nNode   : n"; do
+        printf '%s\n' 'HPLinpack 2.3 compatible  --  hpl-offload 1  --  More' \
+            'Rank 0 : n0, cores 0, NUMA node 0, 1 thread, cpu' 'Planned: tests 1, rounds 5, nodes 2' >text
+        for node in n0 n1; do
+            printf '%s\n' "$row" "$pass" "Node   : $node" 'Round  : 1, test 1, done after 1 s'
+        done >>text
+        printf '%b' "$tail" >>text && fails 95% "" text && has '0 of 2 nodes .* 2 stopped with the job' || return
+    done
+}
+check "a result that the job's end tore from its node counts against none" torn_log
 
 # log GFLOPS [VERDICT]: another HPL's.
 log() {
@@ -92,6 +173,34 @@ job_array() {
         split -l 1 - job && fails 95% n2 job??
 }
 check "one job on each node is judged alike, by host or by file" job_array
+
+died_at_start() {
+    local line
+    for line in 'n3: xhpl: error while loading shared libraries' 'clush: n3: exited with exit code 127' \
+        'pdsh@head: n3: ssh exited with exit code 255' 'n3: HPLinpack 2.3 -- a title -- a date'; do
+        { log 100 | sed 's/^/n1: /' && echo "$line" && log 100 | sed 's/^/n2: /' &&
+            echo 'Warning: no locale'; } >all && fails 95% n3 all && has '^n3: missing: all names' || return
+    done
+    sed 's/^n1/ash/; s/^n2/elm/; s/^n3/oak/' all >trees && fails 95% oak trees &&
+        grep -v n3 all >whole && expect 0 "$COMPARE" --accept 95% whole &&
+        echo '>>> rank 4 on n5: no usable CUDA device <<<' >dead &&
+        printf 'srun: error: n%d: task 0: Exited with exit code 3\n' 4 5 6 >>dead && fails 95% n5 whole dead
+}
+check "a node that died at start-up is missing" died_at_start
+
+# on GFLOPS HOST...: a log that names its hosts as NVIDIA's does.
+on() {
+    printf 'avg time = 1.00 ms, avg = 9.00. min = 9.00 [rank 0, host %s, gpuID 0:1], max = 9.00\n' "${@:2}"
+    log "$1"
+}
+
+named_hosts() {
+    on 100 n1 n1 >a && on 100 n1 >b && on 100 n2 >c && on 90 n3 >d && fails 95% n3 a b c d &&
+        has '1 of 3 nodes' && lacks . err && cat a b c d >all && fails 95% n3 all &&
+        fails 95% n3 n1=a n2=c n3=d && on 100 n1 n2 >wide && expect 1 "$COMPARE" --accept 1 wide &&
+        has 'several nodes .n1, n2.' err
+}
+check "the hosts that another HPL's log names are its nodes" named_hosts
 
 refusals() {
     burn 3 1 >json && cp json kept && local limit || return

@@ -59,7 +59,7 @@ at() {
 by() {
     record 'old' 20 >old &&
         { record 'new' 10 | at 03 && record 'new' 21 | at 01 && record 'new' 12 | at 02; } >new &&
-        expect 0 "$COMPARE" old new --fail-below 95% && has '^new +21.000 +105.0% ' &&
+        expect 0 "$COMPARE" old new --fail-below 95% --by best && has '^new +21.000 +105.0% ' &&
         expect 4 "$COMPARE" old new --fail-below 95% --by median && has '^new +12.000 +60.0% ' &&
         has 'Median Gflop/s' && has '^new reaches 60% ' err &&
         expect 4 "$COMPARE" old new --fail-below 95% --by latest && has '^new +10.000 +50.0% ' &&
@@ -72,6 +72,73 @@ by() {
         has "new's latest result is marked failed" err && expect 1 "$COMPARE" old --by mean
 }
 check "--by decides the summary, the ratio and the gate" by
+
+# rounds LABEL DAY GFLOPS...: the rounds of one job.
+rounds() {
+    local rate
+    for rate in "${@:3}"; do record "$1" "$rate"; done | at "$2" | jq -c ".run = \"$1$2\""
+}
+
+latest_run() {
+    rounds 'old' 01 20 20 20 >old && { rounds 'new' 03 10 12 21 && rounds 'new' 02 30 30 30 30; } >new &&
+        expect 4 "$COMPARE" old new --fail-below 95% && has '^new +30.000 +150.0% ' &&
+        has '^new reaches 60% of old in the median of its latest run' err &&
+        rounds 'new' 04 19 2 20 >>new && expect 0 "$COMPARE" old new --fail-below 95% &&
+        jq -c 'del(.run)' new | sed '$s/"gflops":20/"gflops":18/' >older &&
+        expect 4 "$COMPARE" old older --fail-below 95% && has '^new reaches 90% ' err
+}
+check "the gate judges the median of the latest run, and the summary shows the best" latest_run
+
+unsound() {
+    local change
+    rounds 'old' 01 20 >old && rounds 'new' 02 20 >new && : >dead || return
+    for change in '.status = "failed"' '.residual = 99' '.status = "interrupted" | .round = 2' \
+        '. + {round: 1, test: 1, planned: {tests: 1, repeat: 2}}'; do
+        { cat new && jq -c "$change" new; } >mixed &&
+            expect 4 "$COMPARE" old mixed --fail-below 95% && has 'below: 1 result is failed' err &&
+            expect 4 "$COMPARE" old mixed --fail-below 95% --by best || return
+    done
+    expect 4 "$COMPARE" old new dead --fail-below 95% &&
+        { jq -c '.status = "interrupted"' new && cat new; } >resumed &&
+        expect 0 "$COMPARE" old resumed --fail-below 95%
+}
+check "the gate fails on any failed, suspect or cut-off result" unsound
+
+# ranks COUNT GFLOPS [FILTER]: a result without a label.
+ranks() {
+    record '' "$2" | jq -c ".q = $1 | .ranks = [range($1) | {host: \"a\", threads: 1, device: \"cpu\"}] |
+        ${3:-.}"
+}
+
+unlabelled() {
+    { ranks 1 10 && ranks 2 18 && ranks 2 20 '.nb = 128' && ranks 2 1 '.status = "skipped" | del(.ranks)'; } >a &&
+        expect 0 "$COMPARE" a --baseline a && has_lines 2 '^a \(' && has '^a .1 rank. +10.000 +100.0% ' &&
+        has '^a .2 ranks. +20.000 +200.0% .* 2 passed, 1 skipped$' &&
+        expect 0 "$COMPARE" a --group-by nb --baseline 'a (2 ranks, NB=64)' &&
+        has '^a .2 ranks, NB=128. +20.000 +111.1% ' && expect 0 "$COMPARE" x=a && has '^x .* 3 passed' &&
+        { ranks 1 10 && ranks 1 12 '.ranks[0].threads = 2' && ranks 1 90 '.ranks[0].device = "cuda:0 X"'; } >b &&
+        expect 0 "$COMPARE" b && has '^b .no GPU, 2 threads. +12' && has '^b .X, 1 GPU, 1 thread. +90' &&
+        expect 1 "$COMPARE" a --group-by nb,colour && has 'expected some of .* gpu .* nb ' err
+}
+check "runs without a label are kept apart by their resources, and any by --group-by" unlabelled
+
+like_with_like() {
+    { ranks 1 10 && ranks 2 20; } >old && cp old same && { ranks 1 10 && ranks 2 15; } >new &&
+        expect 0 "$COMPARE" old same --fail-below 95% && expect 4 "$COMPARE" old new --fail-below 95% &&
+        has '^new .2 ranks. reaches 75% of old .2 ranks. ' err && ranks 3 15 >other &&
+        expect 4 "$COMPARE" old other --fail-below 95%
+}
+check "the gate holds each configuration against the baseline's that is like it" like_with_like
+
+dead_jobs() {
+    record a 10 >good && echo 'bash: xhpl: not found' >dead && echo '{"schema":1,"n' >torn &&
+        echo 'srun: error: n4: task 0: Exited with exit code 1' >named &&
+        expect 0 "$COMPARE" dead good torn named && has '^a +10.000 +100.0% ' &&
+        has '^Warning: dead is missing' err && has '^Warning: torn, line 1' err &&
+        has '^Warning: n4 is missing: named ' err && expect 4 "$COMPARE" --strict good dead &&
+        expect 1 "$COMPARE" dead torn
+}
+check "a job that left no result gets a warning, and the rest are compared" dead_jobs
 
 strict() {
     record a 20 >good && expect 0 "$COMPARE" good --strict &&
@@ -110,6 +177,18 @@ precisions() {
 }
 check "mixed precision is never ranked or gated against FP64" precisions
 
+emulated() {
+    printf '%s\n' 'WC0 3000 64 1 1 0.30 60.05' '||Ax-b|| = 0.1 PASSED' 'Finished 1 tests with' >native &&
+        { echo 'HPL_EMULATE_DOUBLE_PRECISION from environment 1' && sed 's/0.30 60.05/0.10 180.1/' native; } >fast &&
+        expect 0 "$COMPARE" native fast --html page && has '^fast +180.10 +- .*emulated FP64$' &&
+        has '<h2>Best passed result, in emulated FP64' page &&
+        expect 1 "$COMPARE" native fast --fail-below 1% && expect 1 "$COMPARE" fast --accept 100 &&
+        has 'emulated FP64' err && expect 1 "$COMPARE" fast --submission && has 'in emulated FP64' err &&
+        cat fast native >both && expect 0 "$COMPARE" both --submission && has '^Rmax +60.050 ' &&
+        expect 0 "$COMPARE" both --csv && same "$(cut -d, -f23 out | xargs)" "precision emulated fp64"
+}
+check "emulated FP64 is never ranked, gated or submitted as FP64" emulated
+
 # on NODES GFLOPS: a run with two GPUs in each node.
 on() {
     record "on $1" "$2" | jq -c --argjson nodes "$1" '. + {nodes: $nodes, gpus: (2 * $nodes),
@@ -121,7 +200,7 @@ efficiency() {
         has '^  on 4 +500.00 +64.0% +4 +80.000 +8 +40.000 +2.500$' &&
         same "$(sed -n '/^Scaling/,/^$/p' out | grep -Eo '[0-9.]+%' | xargs)" "100.0% 90.0% 80.0%" &&
         has "aria-label='Scaling efficiency'" page && has '>64.0%<' page &&
-        expect 0 "$COMPARE" json --csv && has ',fp64,500,0.64,4,8,80,40,2.5,,$' &&
+        expect 0 "$COMPARE" json --csv && has ',fp64,500,0.64,4,8,80,40,2.5,,,,,,$' &&
         record a 10 | jq -c '.q = 4 | .ranks = [{host: ("a", "b"), device: "cuda:0 X"} | ., .]' >unclear &&
         expect 0 "$COMPARE" unclear && has 'Per node' && lacks 'Per GPU|Rpeak|Scaling'
 }
@@ -151,43 +230,16 @@ submission() {
 }
 check "--submission prints a passed FP64 result, and no other" submission
 
-# samples FIRST LAST FORMAT: a sample each second. It is 100 W outside the run, and rises in it.
-samples() {
-    jq -nr "range($1; $2 + 1) | {time: (1767607200 + .),
-        watts: (if . < 0 or . > 100 then 100 else 1000 + 2 * . end)} | \"$3\""
+unfit_entries() {
+    entry | jq -c '.rpeak_gflops = 0.179' >above && expect 1 "$COMPARE" above --submission &&
+        has '100.6% of its Rpeak' err && lacks . &&
+        record 'burn' 50 | jq -c '.node = 0 | .planned.nodes = 2' >burn &&
+        expect 1 "$COMPARE" burn --submission && has 'single node in a burn-in' err && entry >whole &&
+        expect 0 "$COMPARE" burn whole --submission && has '^Rmax +0.18 ' && lacks '^Other' &&
+        { record x 50 'failed' && record x 50 'failed'; } >>whole && expect 0 "$COMPARE" whole --submission &&
+        has '^Other tests +2 failed in the same file'
 }
-
-power() {
-    entry >json || return
-    local form
-    for form in '\(.time),\(.watts)' '\(.time * 1000)\t\(.watts)' '\(.time | todate);\(.watts),0\r' \
-        '\(.time | strftime("%Y/%m/%d %T.000")), \(.watts) W' '\(.watts / 1000) kW,\(.time)' \
-        '\"\(.time + 3600 | strftime("%FT%T+01:00"))\",\"\(.watts)\"' \
-        '\(.time | strftime("%d.%m.%Y;%T"));\(.watts)'; do
-        { echo "Rack 7" && samples -50 150 "$form"; } >meter &&
-            TZ=UTC expect 0 "$COMPARE" json --power meter && has '^Power +1100.0 W, .* 101 samples' &&
-            has '^Power coverage +100.0%' && has '^Power efficiency +0.0001636 ' || return
-    done
-    { echo 'time,volts,load (kW)' && samples -50 50 '\(.time),230,\(.watts / 1000)'; } >half &&
-        expect 0 "$COMPARE" json --submission --power half && has '^Power +1050.0 W' &&
-        has '^Power coverage +50.0%' && sed 12,41d <(samples 0 100 '\(.time),\(.watts)') >gap &&
-        expect 0 "$COMPARE" json --power gap && has '^Power coverage +70.0%'
-}
-check "--power averages the timed part, and says how much of it is covered" power
-
-unclear_power() {
-    entry >json || return
-    local case
-    for case in '1767600000,5|no sample in the timed part' '01/05/2026 10:00:00,5|line 1: the time' \
-        '1767607201,5\n1767607201,6|line 2: line 1 has the same time' '1767607201,5,6|one column' \
-        '1767607201;1,234|thousands' '1767607201,-5|positive' 'time,mW\n1767607201,5|W or kW'; do
-        printf '%b\n' "${case%|*}" >meter && expect 1 "$COMPARE" json --power meter &&
-            has "${case#*|}" err && lacks . || return
-    done
-    echo 1767607201,5 >meter && expect 1 "$COMPARE" json --power meter --html meter && has ,5 meter &&
-        record a 1 >untimed && expect 1 "$COMPARE" untimed --power meter && has 'start and end' err
-}
-check "a meter's file that is unclear is refused, with the cause" unclear_power
+check "--submission refuses a rate above Rpeak and a burn-in, and mentions failures" unfit_entries
 
 csv() {
     { record '=1+2' 10 passed '@a' && record 'a,"b";-c' 10 failed && record 1-2 10; } >json &&
@@ -211,7 +263,7 @@ check "the page stands alone, marks failures and escapes names" page
 
 bad_input() {
     cp "$REPEATS" json && : >empty && expect 1 "$COMPARE" && expect 1 "$COMPARE" json absent &&
-        has 'cannot open absent' err && expect 1 "$COMPARE" json empty && has 'empty has no' err &&
+        has 'cannot open absent' err && expect 1 "$COMPARE" empty && has 'empty has no' err &&
         expect 1 "$COMPARE" . && expect 1 "$COMPARE" --html json "$GPUS" && cmp json "$REPEATS" &&
         expect 3 "$COMPARE" --html /dev/full json && expect 0 "$COMPARE" --help && has 'FILE\.\.\.'
 }

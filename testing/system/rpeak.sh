@@ -22,7 +22,7 @@ peaks() {
 
 # The columns from rpeak_gflops to gpus, but for the efficiency, which the text rounds.
 counts() {
-    "$COMPARE" --csv "$1" | awk -F, 'NR > 1 { print $(NF - 8), $(NF - 6), $(NF - 5) }'
+    "$COMPARE" --csv "$1" | awk -F, 'NR > 1 { print $(NF - 12), $(NF - 10), $(NF - 9) }'
 }
 
 from_cores() {

@@ -2,6 +2,7 @@
 /* hpl-compare's readers: each trait of real logs, then seeded properties. */
 #include "base/arith.h"
 #include "compare/read.h"
+#include "compare/sample.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -43,6 +44,11 @@ enum { TEXT_MAX = 1 << 14 };
 #define INTEL_END                                                                                  \
     "Performance Summary (GFlops)\nSize   LDA    Align.  Average  Maximal\n"                       \
     "3000   3008   4       12.0090 12.0090\nResidual checks PASSED\n"
+#define ZEN_PROBLEM "N=3000 B=64 P=2 R=1 C=2\n#BEGIN: Mon Jan  5 10:00:00 2026\n"
+#define ZEN_RESULT(residual)                                                                       \
+    "1.500 sec. 12.009 GFlop/s resid = 1.0e-16 hpl-harness = " residual "\n"
+#define EMULATE(value)                                                                             \
+    "\tHPL_EMULATE_DOUBLE_PRECISION from environment " value " (1) - DGEMM with Ozaki-I\n"
 #define END(count) "Finished  " #count " tests with the following results:\n"
 #define RECORD(status)                                                                             \
     "{\"schema\":1,\"n\":3000,\"nb\":64,\"p\":1,\"q\":2,\"seconds\":1.5,\"gflops\":12.009,"        \
@@ -61,6 +67,11 @@ static int read_bytes(const char *text, size_t size)
     return err;
 }
 
+static const char *precision_of(const hpl_result *r)
+{
+    return r->precision == HPL_MIXED ? " mixed" : r->precision == HPL_EMULATED ? " emulated" : "";
+}
+
 /* As "12.009 passed, 5 failed". */
 static const char *outline(const char *text)
 {
@@ -71,7 +82,7 @@ static const char *outline(const char *text)
     for (int i = 0; i < results.count; i++)
         used += snprintf(found + used, sizeof found - (size_t)used, "%s%g %s%s", i ? ", " : "",
                          results.items[i].gflops, hpl_status_names[results.items[i].status],
-                         results.items[i].mixed ? " mixed" : "");
+                         precision_of(&results.items[i]));
     return found;
 }
 
@@ -91,6 +102,10 @@ static void each_dialect_gives_the_same_result(void **state)
         START "WALL 500 500 80 80 2 2 0.00 PASSED 2.291 0.00\n"
               "Finished 20 tests, with the following results:\n"
               "3 tests skipped because of illegal input values.\n" START HEAD ROW PASS END(1),
+        "AMD Zen HPL 2024_01_01\n" START "T/V SWP N NB P Q Time Gflops\n"
+        "WRC11C2R4o 002 3000 64 1 2 1.50 1.2009e+01\n" PASS END(1),
+        "WRC07R8C48c 211 3000 64 1 2 1.50 1.2009e+01\n" PASS END(1),
+        START EMULATE("0") ROW PASS END(1),
         "W00L2L2 3000 64 1 2 1.50 12.009\n" OLD_VERDICTS("PASSED") END(1),
         "[1,0]<stdout>:" ROW "[1,0]<stdout>:" PASS "[1,0]<stdout>:" END(1),
         "[09:59:59] " ROW "[10:00:00] " PASS END(1),
@@ -129,6 +144,8 @@ static void what_did_not_pass_is_marked(void **state)
         {INTEL_HEAD INTEL_ROW("") INTEL_END, "12.009 cut-off", NULL},
         {"Size LDA Align. Time(s) GFlops Residual Residual(norm)\n" INTEL_ROW("") INTEL_END,
          "12.009 unchecked", NULL},
+        {ZEN_PROBLEM, "nan cut-off mixed", "without its summary"},
+        {ZEN_PROBLEM ZEN_RESULT("nan"), "12.009 failed mixed", NULL},
         {"HPL-MxP-NVIDIA 25.4.0\n", "nan cut-off mixed", "after 0 results"},
         {TITLE HEAD ROW ROW, "12.009 unchecked, 12.009 unchecked", "without its summary"},
         {ROW ROW END(2), "12.009 unchecked, 12.009 unchecked", NULL},
@@ -194,6 +211,16 @@ static const struct {
     {"HPL-MxP-NVIDIA 25.4.0\n" MXP_BLOCK("PASSED") MXP_BANNER MXP_BLOCK("FAILED"),
      "12.009 passed mixed, 12.009 failed mixed"},
     {MXP_BLOCK("PASSED") HEAD ROW PASS END(1), "12.009 passed mixed, 12.009 passed"},
+    {ZEN_PROBLEM ZEN_RESULT("1.2e-01") ZEN_PROBLEM ZEN_RESULT("1.7e+01"),
+     "12.009 passed mixed, 12.009 failed mixed"},
+    {START "WRC11C2R4o 002 3000 64 1 2 1.50 1.2009e+01\n" PASS END(1), "12.009 passed"},
+    {START EMULATE("1") ROW PASS END(1) START ROW PASS END(1),
+     "12.009 passed emulated, 12.009 passed"},
+    {START "HPL WARNING: [EXPERIMENTAL]: DGEMM with Ozaki-II scheme will be used\n" ROW PASS END(1),
+     "12.009 passed emulated"},
+    {START EMULATE("2") "HPL WARNING: HPL_EMULATE_DOUBLE_PRECISION is supported only on SM100\n" ROW
+         PASS END(1),
+     "12.009 passed"},
     {INTEL_HEAD INTEL_ROW("pass") INTEL_ROW("FAIL") INTEL_END, "12.009 passed, 12.009 failed"},
     {RECORD("passed") RECORD("failed"), "12.009 passed, 12.009 failed"},
 };
@@ -291,6 +318,41 @@ static void labels_keep_their_letters_and_lose_their_controls(void **state)
     assert_string_equal(results.items[0].label, "caf\u00e9 \u2026??2J??????.");
 }
 
+static void other_programs_name_their_hosts(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {START "avg time = 1 ms, min = 9 [rank 1, host a.x, gpuID 0:1], max = 9\n" ROW PASS, "a.x"},
+        {"INFO: host=a rank=0 lrank=0\nINFO: host=b rank=1 lrank=0\n" START ROW PASS, "a, b"},
+        {START "!!!! WARNING: Rank: 1 : a : GPU 0000:01:00.0 Clock: 900 MHz\n" ROW PASS, "a"},
+        {"Hostname: 'a'\n" START START ROW PASS, "a"},
+        {START "#(0  ,   2) Program: caldgemm Sizes - C:8x8 (Host: a) System Time 1\n" ROW PASS,
+         "a"},
+        {"INFO: host=a rank=0\n" START ROW PASS "INFO: host=b rank=0\n" START ROW PASS, "b"},
+    };
+    for (int i = 0; i < HPL_LENGTH(cases); i++) {
+        outline(cases[i][0]);
+        assert_string_equal(results.items[results.count - 1].facts[HPL_FACT_HOSTS], cases[i][1]);
+    }
+}
+
+static void the_text_names_slow_and_throttled_devices(void **state)
+{
+    (void)state;
+    outline("HPLinpack 2.3 compatible  --  hpl-offload 1  --  More\n" ROW PASS "Node   : b\n"
+            "Clocks : rank 5 on b, cuda:1 Card X: throttled by power, heat\n"
+            "Clocks : rank 6 on b, cuda:2 Card X: throttled by power\n"
+            "Clocks : and 3 more GPUs; --json lists them all\n"
+            "Slow   : rank 5 on b, cores 0-3,8, cuda:1 Card X: updated at 2.5 Gflop/s, 32% of the\n"
+            "Slow   : rank 7 on b, cores 9, cpu (blas kernel): updated at 2.5 Gflop/s, 32% of the\n"
+            "Slow   : and 2 more ranks; --json lists them all\n" END(1));
+    const char *const *devices = results.items[0].devices_with;
+    assert_string_equal(devices[HPL_SLOW], "cuda:1, rank 7");
+    assert_string_equal(devices[HPL_BY_POWER], "cuda:1, cuda:2");
+    assert_string_equal(devices[HPL_BY_HEAT], "cuda:1");
+    assert_null(devices[HPL_BY_HARDWARE]);
+}
+
 static const char whole_log[] = START HEAD ROW PASS HEAD ROW FAIL CPU_HEAD
     "WC36L2C64 3000 64 1 2 1.50 23.75 1.2009e+01\n" PASS END(3);
 static const char whole_json[] = RECORD("passed") RECORD("failed") RECORD("passed");
@@ -327,6 +389,29 @@ static int below(int limit)
 {
     static unsigned short seed[3] = {1, 2, 3};
     return (int)(nrand48(seed) % limit);
+}
+
+static void the_lowest_median_is_that_of_some_stretch(void **state)
+{
+    (void)state;
+    for (int trial = 0; trial < 300; trial++) {
+        const int length = 1 + below(8), count = length + below(20);
+        double values[32] = {0};
+        for (int i = 0; i < count; i++)
+            values[i] = below(9);
+        const hpl_sample all = {values, count};
+        int first;
+        const double lowest = hpl_sample_lowest_median(&all, length, &first);
+        assert_in_range(first, 0, count - length);
+        for (int start = 0; start + length <= count; start++) {
+            hpl_sample part = {0};
+            for (int i = start; i < start + length; i++)
+                hpl_sample_add(&part, all.values[i]);
+            const double median = hpl_sample_median(&part);
+            assert_true(start == first ? median == lowest : median >= lowest);
+            hpl_sample_destroy(&part);
+        }
+    }
 }
 
 static void any_noise_between_lines_changes_nothing(void **state)
@@ -383,6 +468,9 @@ int main(void)
         cmocka_unit_test(interleaved_runs_keep_their_own_verdicts),
         cmocka_unit_test(labels_and_nodes_last_for_their_run),
         cmocka_unit_test(labels_keep_their_letters_and_lose_their_controls),
+        cmocka_unit_test(other_programs_name_their_hosts),
+        cmocka_unit_test(the_text_names_slow_and_throttled_devices),
+        cmocka_unit_test(the_lowest_median_is_that_of_some_stretch),
         cmocka_unit_test(any_cut_keeps_whole_results_and_invents_none),
         cmocka_unit_test(any_noise_between_lines_changes_nothing),
         cmocka_unit_test(any_damage_is_refused_or_ranks_only_passes),
