@@ -16,7 +16,7 @@ bin_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS =
 TESTS =
-EXTRA_DIST = LICENSE README README.md docs setup .ci .clang-format .clang-tidy
+EXTRA_DIST = CHANGELOG.md LICENSE README README.md docs setup .ci .clang-format .clang-tidy
 CLEANFILES =
 
 include makes/base.am
