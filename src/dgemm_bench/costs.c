@@ -122,9 +122,11 @@ static void measure_products(survey *s, int64_t m, int64_t n, int64_t deepest)
     const int64_t triangle = hpl_min(s->probe.gpu->primitives->solve_block, deepest);
     for (int64_t k = SHALLOWEST; k <= deepest; k *= 2) {
         const double gflops = product_gflops(s, m, n, k);
-        const double small_gflops = product_gflops(s, hpl_min(m, SMALL_ROWS), n, k);
-        json_array_append_new(list, json_pack("{si sf sf}", "k", (int)k, "gflops", gflops,
-                                              "small_tile_gflops", small_gflops));
+        json_t *entry = json_pack("{si sf}", "k", (int)k, "gflops", gflops);
+        if (k >= HPL_GPU_TILE) /* memory limits a shallower one, whatever its tiles */
+            hpl_json_put(&entry, "small_tile_gflops",
+                         json_real(product_gflops(s, hpl_min(m, SMALL_ROWS), n, k)));
+        json_array_append_new(list, entry);
         if (k == triangle)
             measure_solve(s, m, n, k, gflops);
     }

@@ -4,9 +4,11 @@
 #include "base/arith.h"
 #include "device/cuda/kernels.h"
 
+#include <cublasLt.h>
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 #include <mpi.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -190,6 +192,29 @@ static const struct {
     {"early-send", early_send},     {"early-use", early_use},
 };
 
+/* A product of order 2 with the algorithm of a large one, which is found for 256-byte alignment. */
+static void matmul(const double *left, bool found, bool checked)
+{
+    const double one = 1;
+    cublasLtHandle_t lt;
+    cublasLtMatmulDesc_t operation;
+    cublasLtMatmulPreference_t preference;
+    cublasLtMatrixLayout_t large, small;
+    cublasLtMatmulHeuristicResult_t best = {0};
+    cublasLtCreate(&lt);
+    cublasLtMatmulDescCreate(&operation, CUBLAS_COMPUTE_64F, CUDA_R_64F);
+    cublasLtMatmulPreferenceCreate(&preference);
+    cublasLtMatrixLayoutCreate(&large, CUDA_R_64F, 16384, 16384, 16384);
+    cublasLtMatrixLayoutCreate(&small, CUDA_R_64F, 2, 2, LD);
+    if (found)
+        cublasLtMatmulAlgoGetHeuristic(lt, operation, large, large, large, large, preference, 1,
+                                       &best, &(int){0});
+    if (checked)
+        cublasLtMatmulAlgoCheck(lt, operation, small, small, small, small, &best.algo, &best);
+    cublasLtMatmul(lt, operation, &one, left, small, a, small, &one, b, small, b, small, &best.algo,
+                   NULL, 0, first);
+}
+
 static void bad_call(const char *name)
 {
     double pageable[2] = {0};
@@ -219,6 +244,12 @@ static void bad_call(const char *name)
         gemm(1, a, LD, b);
     else if (strcmp(name, "emulation") == 0)
         cublasSetMathMode(blas, (cublasMath_t)8);
+    else if (strcmp(name, "invented-algorithm") == 0)
+        matmul(a, false, true);
+    else if (strcmp(name, "unchecked-algorithm") == 0)
+        matmul(a, true, false);
+    else if (strcmp(name, "misaligned") == 0)
+        matmul(a + 2, true, true);
     else if (strcmp(name, "untimed-event") == 0)
         cudaEventElapsedTime(&(float){0}, event, event);
     else

@@ -18,12 +18,40 @@ check "five grids, seed 2: odd blocks and strips, two rings" grids 2 5 23 "2 3"
 check "five grids, seed 3: whole panels, long broadcasts" grids 3 64 64 "4 5"
 check "five grids, seed 4: the solver's own strips, MPI's broadcast" grids 4 0 150 6
 
-# Here updates go in slices, solves in blocks and broadcasts in chunks, and operations are timed.
-sliced() {
-    CUDASIM_SEED=5 HPL_CUDA_PIECE_MS=0.001 sim 0 4 --device cuda -N 1000 --nb 200 -P 1,2 -Q 1,2 \
-        --trace trace && reference_norms 2 && has gemm trace && has trsm trace
+# Here solves go in blocks and broadcasts in chunks, and operations are timed.
+traced() {
+    CUDASIM_SEED=5 sim 0 4 --device cuda -N 1000 --nb 200 -P 1,2 -Q 1,2 --trace trace &&
+        reference_norms 2 && has gemm trace && has trsm trace && has '"gpu strip upload"' trace
 }
-check "a larger problem, sliced and traced" sliced
+check "a larger problem, traced" traced
+
+# The seed sets the order in which the queues run, and so which task gets which queue.
+repeats() {
+    local seed
+    for seed in 1 2 3; do
+        CUDASIM_SEED=$seed CUDASIM_MEMORY_MIB=100 sim 0 2 -N 1500 --nb 512 --strip 128 -P 1,2 -Q 1,1 &&
+            reference_norms 2 && jq -c '[.residual, .norms]' json >>digits || return
+    done
+    has_lines 2 . <(sort -u digits)
+}
+check "results repeat to the last digit, in whichever order the work runs" repeats
+
+lead() {
+    sim 0 1 -N 1000 --nb 50 && holds '.[0].lead == 20' &&
+        sim 0 1 -N 1000 --nb 50 --gpu-memory 9700K &&
+        holds '.[0] | .offload.matrix_host_bytes == 0 and .lead > 1 and .lead < 20 and
+            .offload.gpu_bytes <= .offload.gpu_bytes_limit' &&
+        sim 0 1 -N 1000 --nb 50 --device cpu && holds '.[0].lead == 1'
+}
+check "the record has the lead, which follows the memory" lead
+
+# The longest ring has 1.2 MiB, and the shortest 0.8.
+short_ring() {
+    export CUDASIM_FAULT=fragmented
+    CUDASIM_MEMORY_MIB=8 sim 0 1 --device cuda -N 257 --nb 128 && reference_norms 1 &&
+        CUDASIM_MEMORY_MIB=5 sim 3 1 --device cuda -N 257 --nb 128 && has 'cannot allocate 0.8 MiB'
+}
+check "a card that refuses the longest ring solves with the shortest" short_ring
 
 # falls_back FAULT REASON
 falls_back() {
@@ -46,11 +74,6 @@ full_card() {
     CUDASIM_MEMORY_MIB=1 falls_back fragmented "cannot allocate .* of device memory"
 }
 check "so it is with a card that is full" full_card
-
-bad_slice() {
-    HPL_CUDA_PIECE_MS=2ms sim 1 1 -N 29 && has 'HPL_CUDA_PIECE_MS is "2ms"' err
-}
-check "a bad HPL_CUDA_PIECE_MS is bad input" bad_slice
 
 mixed() {
     local options=(-N 257 --nb 32 -P "1,2" -Q "2,1" --json json)
@@ -125,8 +148,18 @@ lost_card() {
 check "a fault on one card ends the whole job" lost_card
 
 wrong_product() {
-    CUDASIM_FAULT=wrong-product sim 2 1 --device cuda -N 100 --nb 16 && has FAILED
+    CUDASIM_FAULT=wrong-product sim 2 1 -N 100 && has 'wrong product in its check at start-up' err &&
+        lacks 'WR|PASSED' && CUDASIM_FAULT=wrong-later sim 2 1 -N 100 --nb 16 && has FAILED
 }
-check "a card that computes wrongly fails the residual check" wrong_product
+check "a card that computes wrongly ends the job as it opens, or fails the residual check" wrong_product
+
+# Its first update has eight tiles, or four waves on the simulator.
+without_cublaslt() {
+    export CUDASIM_MEMORY_MIB=100
+    CUDASIM_FAULT=wrong-lt sim 0 1 -N 1500 --nb 512 && reference_norms 1 &&
+        has '^Warning: cuBLASLt computed a wrong product' err &&
+        CUDASIM_FAULT=no-algorithm sim 0 1 -N 1500 --nb 512 && reference_norms 1 && lacks . err
+}
+check "where cuBLASLt is wrong or has no algorithm, cuBLAS's own choice does the update" without_cublaslt
 
 finish

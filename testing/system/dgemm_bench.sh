@@ -57,7 +57,7 @@ check "or one of its own finding" from_host '. != null' --gpu-memory 200K
 
 # wrong OPTION...
 wrong() {
-    CUDASIM_FAULT=wrong-product expect 2 limited "$BENCH_SIM" "${SHAPE[@]}" --cpu-share 0 "$@" &&
+    CUDASIM_FAULT=wrong-later expect 2 limited "$BENCH_SIM" "${SHAPE[@]}" --cpu-share 0 "$@" &&
         has INCORRECT && holds '.[0].correct == false'
 }
 check "a wrong product fails --verify" wrong

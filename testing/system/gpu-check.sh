@@ -35,14 +35,15 @@ has_both_ends() {
 passes() {
     make_tree && CUDASIM_DEVICES=3 CUDA_VISIBLE_DEVICES=2,0 CUDASIM_GPU_AWARE_MPI=1 expect 0 gpu_check &&
         cmp out report/report.txt &&
-        has_lines 14 '^PASSED' && has 'Simulated GPU 2' && has '^0 failed, 0 skipped' &&
+        has_lines 15 '^PASSED' && has 'Simulated GPU 2' && has '^0 failed, 0 skipped' &&
         has '^ +shared: 36 of 36 tests' && has '^ +messages: 36 of 36 tests' &&
         has_lines 2 '^ +N=500 .* 1x2, (shared|messages): .* [0-9.]+% of the summed DGEMM of [0-9.]+$' &&
         has 'cuda:0 Simulated GPU 2.*cuda:1 Simulated GPU 0' report/all/shared.json &&
         has 'dgemm_gflops\(128\)=[0-9]' && has 'wait_beside_copy_us=[0-9]' &&
         has 'modelled [0-9.]+ s, measured [0-9.]+ s; the error is [-+][0-9.]+%' && has_both_ends &&
         has_lines 2 '^ +update 64 x 64 x .*verified' &&
-        has_lines 2 'over cu.*: [0-9.]+ / 1000.0 Gflop/s = 0\.[0-9]{3}$'
+        has '^ +N=400 NB=[0-9]+ lead=[1-9][0-9]*: [0-9.]+ Tflop/s; the target for an H100 is 2$' &&
+        has_lines 3 'over cu.*: [0-9.]+ / 1000.0 Gflop/s = 0\.[0-9]{3}$'
 }
 check "every step passes, and the report names the device" passes
 
@@ -53,7 +54,7 @@ exclusive() {
         "$XHPL_SIM" >brief && chmod +x brief || return
     CUDASIM_CARD=exclusive CUDASIM_NODE=$PWD/cards gpu_check --xhpl brief >out
     has '^SKIPPED .*by each transport' && has '^SKIPPED  So does GPU-aware' && has '^PASSED  Memory caps' &&
-        has '^PASSED  compute-sanitizer' && has_lines 4 'exclusive-process mode, so ranks cannot share'
+        has '^PASSED  compute-sanitizer' && has_lines 5 'exclusive-process mode, so ranks cannot share'
 }
 check "on a card in exclusive-process mode it skips what would share it" exclusive
 

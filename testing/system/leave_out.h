@@ -29,6 +29,11 @@ static inline bool left_out(const char *path, int line)
 #define hpl_notify(...) (left_out(__FILE__, __LINE__) ? (void)0 : hpl_notify(__VA_ARGS__))
 #define hpl_notify_neighbours(...)                                                                 \
     (left_out(__FILE__, __LINE__) ? (void)0 : hpl_notify_neighbours(__VA_ARGS__))
+#undef HPL_WAIT_UNTIL
+#define HPL_WAIT_UNTIL(waiter, condition)                                                          \
+    for (hpl_progress(waiter); !left_out(__FILE__, __LINE__) && !(condition);                      \
+         hpl_progress(waiter))                                                                     \
+    hpl_team_help((waiter)->team)
 
 #define UNLESS_LEFT_OUT(call) (left_out(__FILE__, __LINE__) ? cudaSuccess : (call))
 #define cudaEventQuery(...) UNLESS_LEFT_OUT(cudaEventQuery(__VA_ARGS__))

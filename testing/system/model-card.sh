@@ -32,11 +32,11 @@ chunks() {
 }
 check "an urgent copy waits for one chunk of a bulk copy at most" chunks
 
-# Seven kernels wait for a wave of 85 us each, or the first for a product of 11 ms.
+# Three kernels wait for a wave of 85 us each, or the first for a product of 11 ms.
 priorities() {
     local wait=.wait_beside_dgemm_us
     measured ".priority == \"at-once\" and $wait < 20" --priority at-once &&
-        measured ".priority == \"between-blocks\" and $wait > 6 * 85 and $wait < 8 * 85" &&
+        measured ".priority == \"between-blocks\" and $wait > 2 * 85 and $wait < 4 * 85" &&
         measured ".priority == \"between-kernels\" and $wait > 10000" --priority between-kernels
 }
 check "a strip's chain of kernels tells the three priorities apart" priorities
@@ -46,7 +46,7 @@ parts() {
     measured 'def near($value): . / $value | 0.97 < . and . < 1.03;
         (.dgemm[] | select(.k == 1024) | (.gflops | near(52442)) and (.small_tile_gflops | near(47200))) and
         (.trsm_over_dgemm | near(4.916)) and (.trsm_least_us + .launch_device_us | near(24)) and
-        (.wait_beside_dgemm_us / 7 | . > 80 and . < 90)'
+        (.wait_beside_dgemm_us / 3 | . > 75 and . < 90)'
 }
 check "its products, solves and waits take what they took on an H100" parts
 

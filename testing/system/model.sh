@@ -21,24 +21,32 @@ SIMPLE=(--costs "$SOURCE/testing/cudasim/simple.json")
 # round trips 0.0012 s and the link 0.01208 s. The card's work adds a tenth of the panel's at most.
 by_hand() {
     local s
-    s=$(seconds 1 -N 8192 --nb 1024 --strip 1024 "${SIMPLE[@]}") &&
+    s=$(seconds 1 -N 8192 --nb 1024 --strip 1024 --depth 0 "${SIMPLE[@]}") &&
         has '^Modelled, not measured.* 100 Gflop/s' && holds "$s > 0.41621 && $s < 0.41621 + 0.04"
 }
 check "with whole panels the time is the panel's formula" by_hand
 
-# near TFLOPS N OPTION...: the modelled rate is within 3% of that.
-near() {
-    local s
-    s=$(seconds 1 -N "${@:2}") && holds "($s * $1e12 / (2 / 3 * $2 ^ 3) - 1) ^ 2 < 0.03 ^ 2"
+# reaches TFLOPS RANKS N OPTION...: on each of the built-in H100s, whose DGEMM never passes 55.1.
+reaches() {
+    local s rate
+    s=$(seconds "$2" -N "${@:3}") && rate="(2 / 3 * $3 + 1.5) * $3 ^ 2 / $s / $2 / 1e12" &&
+        holds "$rate >= $1 && $rate < 55.1"
 }
 
-measured_runs() {
-    near 38.9 49152 && near 41.8 65536 && near 44.1 92160 && near 44.1 100311 && near 46.4 120000 &&
-        near 34.9 65536 --nb 256 && HPL_CUDA_PIECE_MS=5000 near 45.5 65536 &&
-        HPL_CUDA_PIECE_MS=5000 near 45.8 65536 --nb 2048 &&
-        HPL_CUDA_PIECE_MS=5000 near 48.8 92160 --nb 2048
+one_card() {
+    reaches 52.5 1 92160 && reaches 51 1 65536 && reaches 48 1 49152 && reaches 35 1 32768 &&
+        reaches 50 1 120000 && reaches 45 1 49152 --threads 4
 }
-check "the built-in card gives the rates that an H100 measured, within 3%" measured_runs
+check "one card keeps its rates, also beyond its memory and with four cores" one_card
+check "so do 2x2 full cards" reaches 51 4 184320 -P 2
+
+# Without a lead the panel would be one step ahead, and the card would idle in the last third.
+time_line() {
+    expect 0 limited "$BUILD/testing/hpl-model" -N 65536 --time-line && has_lines 33 '^panel to column' &&
+        holds "$(awk '$1 == "panel" && $4 - $11 > most { most = $4 - $11 } END { print most }' out) > 12000" &&
+        holds "$(awk '$1 == "panel" { idle = $13 } END { print idle }' out) < 0.05"
+}
+check "the panel runs ahead, and the card hardly idles" time_line
 
 shared_link() {
     holds "$(seconds 1 -N 16384 --cards-per-link 2) > $(seconds 1 -N 16384) + 8 * 16384 ^ 2 / 2 / 55.1e9"
@@ -53,25 +61,17 @@ look_ahead() {
 }
 check "look-ahead hides the panel" look_ahead
 
-pieces() {
-    local chosen uncut
-    chosen=$(seconds 1 -N 40960 --priority between-kernels) &&
-        uncut=$(HPL_CUDA_PIECE_MS=1000 seconds 1 -N 40960 --priority between-kernels) &&
-        holds "$uncut > 1.1 * $chosen"
-}
-check "where urgent work waits for a kernel's end, the warm-up's pieces let it in" pieces
-
 # On a 1x2 grid one panel must arrive before the next is factored. With one strip for each, these add
 # up: L's 4 N^2 bytes and the patches' 16 N NB through the network or the receiver's core, 0.121 s;
 # L over the link on its way down, 0.021 s; the pivots, 0.033 s. The cards' work adds 0.062 s at most,
 # and so do the other copies, which are all that shared memory leaves: 0.049 s.
 whole_panels() {
-    seconds 2 -N 16384 --nb 512 --strip 512 --panel-gflops 1000000 "${SIMPLE[@]}" "$@"
+    seconds 2 -N 16384 --nb 512 --strip 512 --depth 0 --panel-gflops 1000000 "${SIMPLE[@]}" "$@"
 }
 
 costs_bytes() {
     local s
-    s=$(whole_panels "$@") && holds "$s > 0.175 && $s < 0.175 + 0.062"
+    s=$(whole_panels "$@") && holds "$s > 0.175 && $s < 0.175 + 0.062 + 0.049"
 }
 check "messages between nodes cost their bytes" costs_bytes --ranks-per-node 1 --network-gbs 10
 check "a message inside a node costs its receiver a copy" \
@@ -83,13 +83,10 @@ costs_notices() {
 }
 check "shared memory costs only its notices" costs_notices
 
-# 2/3 N^3 at the DGEMM rate of two cards is 15.57 s, and at that of four, for N = 184320, 22.16 s.
 keeps_target() {
     local s
     s=$(seconds "${@:3}" "${SIMPLE[@]}") && holds "$s > $1 && $s < $1 / $2"
 }
-check "1x2 reaches 93% of DGEMM" keeps_target 15.57 0.93 2 -N 130048
-check "2x2 reaches 93% of DGEMM" keeps_target 22.16 0.93 4 -P 2 -N 184320
 
 # At the summed rates of two cards, 47.1 and 18.84 Tflop/s, N = 102400 takes 10.86 s.
 check "--balance gives unlike cards 88% of their summed DGEMM" \

@@ -39,7 +39,7 @@ shared_card() {
     local alone
     sim 0 2 -N 29 && alone=$(jq .offload.gpu_bytes_limit json) &&
         CUDA_VISIBLE_DEVICES=1 sim 0 2 -N 29 && has_lines 1 '^Warning' && has 'start 1 rank on' &&
-        holds ".[0].offload.gpu_bytes_limit == ($alone - 5 * 16384) / 2" # each has its workspaces
+        holds ".[0].offload.gpu_bytes_limit == ($alone - 3 * 16384) / 2" # each has its workspaces
 }
 check "ranks on one GPU divide its memory" shared_card
 
@@ -48,7 +48,7 @@ mixed() {
     local run=("$XHPL_SIM" -N 257 --nb 16 -P "1,2,4" -Q "4,2,1" --json json)
     expect 0 mpi 1 "${run[@]}" --cpu-share "$1" : -np 2 "${run[@]}" --device cpu : \
         -np 1 "${run[@]}" --gpu-memory 210K && reference_norms 3 &&
-        holds 'all(.offload | .gpu_bytes < 130 * 1024 and .cpu_share > 0.3)' &&
+        holds 'all(.offload | .gpu_bytes <= (210 - 3 * 16) * 1024 and .cpu_share > 0.3)' &&
         has '^Warning: rank 1 .* and 1 more: has no GPU' &&
         has '^Warning: rank 3 .*has Simulated GPU . where others have Simulated GPU 0' &&
         has '^Warning: rank 0 .*1 GPU on the node is unused'

@@ -235,4 +235,10 @@ failures_are_named() {
 }
 check "a call that fails is named, with its device and cause" failures_are_named
 
+# The sweep has column groups and a lead on problems far smaller than xhpl would.
+agrees() {
+    expect 0 mpi 2 "$BUILD/testing/system/sweep" 8 25 opencl && has '^25 cases agree'
+}
+check "random solves with a lead agree with LAPACK" agrees
+
 finish

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* mpirun -np RANKS sweep SEED CASES cpu|cuda|mixed
+/* mpirun -np RANKS sweep SEED CASES cpu|cuda|opencl|mixed
  *
  * Solves random problems with random grids, variants, kernels and teams, and holds the pivots and
  * the solution against LAPACK's. With `mixed`, each rank picks its back end anew for each case.
- * The ranks lie on up to three invented nodes. On a GPU, some cases hand device memory to MPI. */
+ * The ranks lie on up to three invented nodes. With CUDA, some cases hand device memory to MPI.
+ * Some cases are stopped early first, as a rehearsal is. */
 #include "base/arith.h"
 #include "base/error.h"
 #include "device/cpu/cpu.h"
-#include "device/cuda/cuda_device.h"
+#include "device/gpus.h"
 #include "tuning/tuning.h"
 #include "verify/verify.h"
 
@@ -82,10 +83,11 @@ static hpl_balance draw_balance(uint64_t *state, int q)
     return hpl_balance_of(weights, q);
 }
 
-/* What the tuning would choose only for a large problem. */
+/* What happens only with a large problem. */
 typedef struct {
     hpl_lead lead;
     int64_t first_width;
+    int64_t rehearsed_steps; /* 0 for no rehearsal */
 } large_choices;
 
 static large_choices draw_large_choices(uint64_t *state, const hpl_lu_params *params)
@@ -96,12 +98,49 @@ static large_choices draw_large_choices(uint64_t *state, const hpl_lu_params *pa
     choices.lead.spare_panels = draw(state, 0, 1) ? draw(state, 0, 24) / 4.0 : 0;
     if (draw(state, 0, 1) && params->depth > 0 && params->n > params->nb)
         choices.first_width = draw(state, 0, (int)params->nb - 1);
+    choices.rehearsed_steps = draw(state, 0, 5) == 0 ? draw(state, 1, 6) : 0;
     return choices;
 }
 
 static void keep_pivots(void *context, int64_t first, int64_t count, const int64_t *pivots)
 {
     memcpy((int64_t *)context + first, pivots, (size_t)count * sizeof *pivots);
+}
+
+typedef struct {
+    hpl_lu *lu;
+    int64_t nb, steps, notice;
+    int64_t factored, done;
+} rehearsal;
+
+static void stop_soon(void *context, int64_t first, int64_t count, const int64_t *pivots)
+{
+    (void)pivots;
+    rehearsal *r = context;
+    r->factored = first + count;
+    r->done = hpl_lu_columns_done(r->lu);
+    if (r->done < 0 || r->done > r->factored)
+        hpl_fatal("%d columns are done, of %d in panels", (int)r->done, (int)r->factored);
+    if (r->factored == r->steps * r->nb)
+        hpl_lu_stop_after(r->lu, r->steps + r->notice);
+}
+
+/* It has to finish the updates of its panels, and to leave no message for the next solve. */
+static int rehearse(const hpl_lu_params *params, const hpl_lu_tuning *tuning, const hpl_grid *grid,
+                    hpl_engine engine, int64_t steps)
+{
+    rehearsal r = {.nb = params->nb, .steps = steps};
+    int err = hpl_lu_create(&r.lu, params, tuning, grid, engine);
+    if (err)
+        return err;
+    r.notice = hpl_lu_notice(r.lu);
+    hpl_lu_stop_after(r.lu, INT64_MAX);
+    err = hpl_lu_solve(r.lu, (hpl_lu_observer){.on_panel = stop_soon, .context = &r},
+                       &(hpl_lu_result){0});
+    hpl_lu_destroy(r.lu);
+    if (!err && (r.done != r.factored || r.done != hpl_min((steps + r.notice) * r.nb, params->n)))
+        err = hpl_fail(HPL_WRONG_RESULT, "a rehearsal ended at column %d", (int)r.done);
+    return hpl_agree(grid->all, err);
 }
 
 static int compare_with_lapack(int n, hpl_columns cols, const int64_t *pivots, const double *x)
@@ -145,7 +184,11 @@ static int solve(const hpl_lu_params *params, large_choices choices, const hpl_g
     tuning.split.first_width = choices.first_width;
     for (int i = 0; i < HPL_LENGTH(tuning.panels); i++) /* these sizes would never get several */
         tuning.panels[i].copy_chunks = 1 + (i + grid->place.row) % 3;
-    int err = hpl_lu_create(&lu, params, &tuning, grid, engine);
+    int err = choices.rehearsed_steps > 0
+                  ? rehearse(params, &tuning, grid, engine, choices.rehearsed_steps)
+                  : HPL_OK;
+    if (!err)
+        err = hpl_lu_create(&lu, params, &tuning, grid, engine);
     if (!err)
         err = hpl_lu_solve(lu, (hpl_lu_observer){.on_panel = keep_pivots, .context = pivots},
                            &result);
@@ -185,7 +228,7 @@ int main(int argc, char **argv)
 {
     int provided, rank, ranks, count;
     if (argc != 4)
-        hpl_fatal("usage: sweep SEED CASES cpu|cuda|mixed");
+        hpl_fatal("usage: sweep SEED CASES cpu|cuda|opencl|mixed");
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
@@ -195,8 +238,11 @@ int main(int argc, char **argv)
     const long cases = strtol(argv[2], NULL, 10);
     hpl_gpu found;
     hpl_device *gpu = NULL;
+    const hpl_gpu_backend *backend =
+        &hpl_gpu_backends[strcmp(argv[3], "opencl") ? HPL_CUDA : HPL_OPENCL];
     if (strcmp(argv[3], "cpu") != 0 &&
-        (hpl_cuda_list(&found, 1, &count) || hpl_cuda_open(&gpu, &found)))
+        (backend->list(&(hpl_gpu_filter){.named = true}, &found, 1, &count) ||
+         backend->open(&gpu, &found)))
         hpl_fatal("%s", hpl_error());
 
     int err = HPL_OK;
@@ -210,6 +256,7 @@ int main(int argc, char **argv)
             params.balance = draw_balance(&common, q);
         if (gpu)
             params.offload = draw_offload(&common, params.n, p * q);
+        params.offload.gpu_aware_mpi &= backend->mpi_may_take != NULL;
         const large_choices choices =
             gpu ? draw_large_choices(&common, &params) : (large_choices){0};
         const bool on_cpu = strcmp(argv[3], "mixed") == 0 && draw(&own, 0, 1);

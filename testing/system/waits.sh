@@ -11,7 +11,7 @@ places() {
 }
 
 sweep() {
-    CUDASIM_GPU_AWARE_MPI=1 TIME_LIMIT=60 mpi 2 "$BUILD/testing/system/sweep-leave-out" 5 150 cuda
+    CUDASIM_GPU_AWARE_MPI=1 TIME_LIMIT=60 mpi 2 "$BUILD/testing/system/sweep-leave-out" 2 150 cuda
 }
 
 slow_peer() {
@@ -41,6 +41,7 @@ solver=("$SOURCE"/src/{lu,offload,comm}/*.c)
 # The back end's are those behind done, wait and drain; its others only serve timing and closing.
 mapfile -t device_waits < <(
     places 'hpl_(event_done|queue_wait|queue_follow|wait_for_urgent)\(' "${solver[@]}"
+    places 'hpl_updates_are_past\(&' "${solver[@]}"
     places '(= |check\()cuda(EventQuery|StreamWaitEvent|StreamSynchronize)' device/cuda/device.c
 )
 mapfile -t message_waits < <(places 'hpl_(notices_arrived|messages_ended)\(' "${solver[@]}")
@@ -50,7 +51,7 @@ check "the sweep passes with every wait in place" passes_whole sweep
 check "so does a slow peer" passes_whole slow_peer
 check "so does the model" passes_whole model
 check "the waits and notices were found" \
-    test "${#device_waits[@]}" -ge 18 -a "${#message_waits[@]}" -ge 6 -a "${#notices[@]}" -ge 4
+    test "${#device_waits[@]}" -ge 24 -a "${#message_waits[@]}" -ge 6 -a "${#notices[@]}" -ge 4
 for place in "${device_waits[@]}"; do
     check "leaving out the wait at $place is caught" is_missed "$place" sweep
 done

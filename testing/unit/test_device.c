@@ -303,6 +303,8 @@ static void updates_in_slices(void **state)
     use(state);
     hpl_gpu_device *gpu = (hpl_gpu_device *)device;
     const double usual = gpu->slice_flops;
+    const double longest_s = usual / device->rates.gemm_flops;
+    assert_true(device == cuda ? longest_s >= 1 && longest_s < 1.5 : longest_s < 0.1);
     gpu->slice_flops = 3e6;
     check_trailing_update(HPL_QUEUE_BULK, 1201, 647, 8, IN_PLACE, true);
     gpu->slice_flops = usual;

@@ -51,6 +51,56 @@ static void huge_problems_are_sized_without_overflow(void **state)
                 8.0 * INT32_MAX * INT32_MAX);
 }
 
+/* What an H100 leaves to a solve. */
+static const hpl_offload h100 = {.device_bytes = 79149.4 * 0x1p20, .gpu = {52e12, 50e9, 0}};
+
+static hpl_lu_params params_on_h100s(int64_t n, int p, int q)
+{
+    hpl_lu_params params = params_for(n, hpl_offload_default_nb(&h100, n, p, q));
+    params.offload = h100;
+    return params;
+}
+
+static void the_default_nb_is_the_deepest_that_pays(void **state)
+{
+    (void)state;
+    assert_int_equal(params_on_h100s(32768, 1, 1).nb, 512);
+    assert_int_equal(params_on_h100s(92160, 1, 1).nb, 2048);
+    assert_int_equal(params_on_h100s(92160, 2, 4).nb, 512);
+    assert_int_equal(params_on_h100s(264192, 2, 4).nb, 2048);
+    assert_int_equal(params_on_h100s(120000, 1, 1).nb, 2048);
+    assert_int_equal(params_on_h100s(170000, 1, 1).nb, 4096);
+}
+
+/* N=100311 has filled a real card. */
+static void the_lead_takes_only_memory_that_the_matrix_leaves(void **state)
+{
+    (void)state;
+    for (int64_t n = 100311; n > 60000; n -= 997) {
+        const hpl_lu_params params = params_on_h100s(n, 1, 1);
+        const hpl_footprint need = hpl_lu_footprint(&params, grid.place, false);
+        assert_true(need.matrix_host == 0 && need.device <= h100.device_bytes);
+        assert_true(n > 94000 || hpl_tune_split(&params, grid.place).lead.spare_panels >= 2);
+    }
+    hpl_lu_params params = params_on_h100s(60000, 1, 1);
+    params.offload.takes_host_memory = true;
+    assert_true(hpl_tune_split(&params, grid.place).lead.spare_panels == 0);
+}
+
+/* Column j takes N^2 - (N - j)^2 flops. In plain turns the busiest has 1.7% more than the mean. */
+static void process_columns_of_gpus_have_even_work(void **state)
+{
+    (void)state;
+    enum { N = 264192, Q = 4 };
+    const hpl_lu_params params = params_on_h100s(N, 2, Q);
+    const hpl_columns columns = hpl_lu_shape(&params, (hpl_place){2, Q, 0, 0}).cols;
+    double flops[Q] = {0};
+    for (int64_t j = 0; j < N; j++)
+        flops[hpl_columns_owner(columns, j)] += (double)j * (2.0 * N - (double)j);
+    for (int col = 0; col < Q; col++)
+        assert_true(flops[col] < 1.002 * 2 / 3 * N * N * N / Q);
+}
+
 /* Of two GPUs, the first is three times as fast. The matrix has 80 GB. */
 static void weights_follow_speed_within_memory(void **state)
 {
@@ -164,6 +214,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(workspace_is_a_few_percent),
         cmocka_unit_test(huge_problems_are_sized_without_overflow),
+        cmocka_unit_test(the_default_nb_is_the_deepest_that_pays),
+        cmocka_unit_test(the_lead_takes_only_memory_that_the_matrix_leaves),
+        cmocka_unit_test(process_columns_of_gpus_have_even_work),
         cmocka_unit_test(weights_follow_speed_within_memory),
         cmocka_unit_test(streamed_columns_stay_within_host_memory),
         cmocka_unit_test(ranks_of_a_kind_divide_their_memory_by_rate),

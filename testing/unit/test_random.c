@@ -63,8 +63,8 @@ static void a_rectangle_holds_its_global_elements(void **state)
     enum { ROWS = 23, COLS = 1100, LD = 1103 };
     static double a[ROWS * LD];
     for (int64_t nb = 1; nb < 700; nb = 3 * nb + 1) {
-        const hpl_origin origin = {30000000, hpl_cyclic_axis(nb, 200, 7), hpl_cyclic_axis(nb, 3, 2),
-                                   140001, 9000002};
+        const hpl_origin origin = {
+            30000000, {nb, 200, 7, 1, 195}, {nb, 3, 2, (int)(nb % 2), 0}, 140001, 9000002};
         hpl_random_fill(origin, ROWS, COLS, a, LD);
         for (int64_t i = 0; i < ROWS; i++)
             for (int64_t j = 0; j < COLS; j++)
@@ -78,9 +78,11 @@ static void a_rectangle_holds_its_global_elements(void **state)
 static void local_indices_count_what_is_owned(void **state)
 {
     (void)state;
-    for (int trial = 0; trial < 60; trial++) {
+    for (int trial = 0; trial < 180; trial++) {
         const int procs = trial % 5 + 1;
-        const hpl_axis axis = hpl_cyclic_axis(trial / 5 + 1, procs, trial % 7 % procs);
+        const int reflected = trial / 60;
+        const hpl_axis axis = {trial / 5 % 12 + 1, procs, trial % 7 % procs, reflected,
+                               reflected ? trial % 11 % procs : 0};
         int64_t owned = 0;
         for (int64_t global = 0; global < 200; global++) {
             assert_int_equal(hpl_axis_local(axis, global), owned);

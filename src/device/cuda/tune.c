@@ -7,32 +7,35 @@
 
 #include <stdio.h>
 
-enum { MIDDLE_ORDER = 4096, SAMPLES = 3 };
+enum { MIDDLE_ORDER = 4096, FEWEST_SAMPLES = 3, MOST_SAMPLES = 20 };
 
 /* A display's watchdog ends a launch of two seconds or more. */
 static const double longest_launch_s = 1;
 /* A brief product is not held back by power, so the large product's kernel need not win there. */
 static const double tolerated_slowdown = 1.1;
 
-static double quickest_s(const hpl_probe *probe, hpl_gpu_product *multiply)
+static double time_s(const hpl_probe *probe, hpl_gpu_product *multiply)
 {
-    double seconds = INFINITY;
-    for (int i = 0; i < SAMPLES; i++) {
-        const double start = hpl_now();
-        hpl_probe_start(probe, multiply);
-        hpl_device_drain(probe->device);
-        seconds = fmin(seconds, hpl_now() - start);
-    }
-    return seconds;
+    const double start = hpl_now();
+    hpl_probe_start(probe, multiply);
+    hpl_device_drain(probe->device);
+    return hpl_now() - start;
 }
 
+/* Noise only slows a sample, so it takes many to believe that. */
 static bool large_kernel_is_slower(const hpl_probe *probe)
 {
     hpl_probe middle = *probe;
     const int64_t order = hpl_min(probe->n, MIDDLE_ORDER);
     hpl_probe_shape(&middle, order, order, probe->k);
-    return quickest_s(&middle, hpl_cuda_multiply) >
-           tolerated_slowdown * quickest_s(&middle, hpl_cuda_vendors_multiply);
+    double large_s = INFINITY, vendors_s = INFINITY;
+    for (int samples = 1; samples <= MOST_SAMPLES; samples++) {
+        large_s = fmin(large_s, time_s(&middle, hpl_cuda_multiply));
+        vendors_s = fmin(vendors_s, time_s(&middle, hpl_cuda_vendors_multiply));
+        if (samples >= FEWEST_SAMPLES && large_s <= tolerated_slowdown * vendors_s)
+            return false;
+    }
+    return true;
 }
 
 static bool large_kernel_is_wrong(const hpl_probe *probe)
@@ -51,7 +54,7 @@ void hpl_cuda_tune(hpl_probe *probe, double product_s)
     (void)product_s;
     hpl_cuda *cuda = (hpl_cuda *)probe->gpu;
     hpl_device_rates *rates = &probe->device->rates;
-    if (large_kernel_is_slower(probe) || large_kernel_is_wrong(probe)) {
+    if (large_kernel_is_wrong(probe) || large_kernel_is_slower(probe)) {
         cuda->large_kernels[HPL_BY_ROWS].usable = cuda->large_kernels[HPL_BY_COLS].usable = false;
         rates->gemm_flops =
             2.0 * (double)(probe->m * probe->n * probe->k) / hpl_probe_product_s(probe);
