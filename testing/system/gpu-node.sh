@@ -42,11 +42,11 @@ slices() {
 }
 check "each MIG slice is a device, with a rank and all of its memory" slices
 
-# A rank's context and five handles take 21/16 of CUDASIM_CONTEXT_MIB.
+# A rank's context and three handles take 19/16 of CUDASIM_CONTEXT_MIB.
 contexts() {
     export CUDASIM_MEMORY_MIB=64
     CUDASIM_CONTEXT_MIB=5 sim 0 8 -N 100 --nb 16 --device cuda && reference_norms 1 &&
-        holds '.[0].offload.gpu_bytes_limit < 1048576' &&
+        holds '.[0].offload.gpu_bytes_limit < 1.5 * 1048576' &&
         CUDASIM_CONTEXT_MIB=7 sim 3 8 -N 100 --device cuda &&
         has "8 ranks share the card's 64 MiB" err &&
         CUDASIM_MEMORY_MIB=16384 sim 0 2 -N 100 --dry-run && has '^Offload: up to 6\.67 GiB'

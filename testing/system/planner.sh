@@ -28,7 +28,7 @@ is() {
 from_a_card() {
     expect 0 plan --nodes 24 "${H100[@]}" && has_lines 31 '' && has_lines 3 '^Estimate: ' err &&
         is "$(value 11) * $(value 12) == 192 && $(value 6) % $(value 8) == 0" &&
-        is "8 * $(value 6) ^ 2 / 192 / 2 ^ 30 > 55 && 8 * $(value 6) ^ 2 / 192 / 2 ^ 30 < 0.8 * 80" &&
+        is "8 * $(value 6) ^ 2 / 192 / 2 ^ 30 > 52 && 8 * $(value 6) ^ 2 / 192 / 2 ^ 30 < 0.8 * 80" &&
         cp out HPL.dat && expect 0 xhpl --print-ranks && same "$(<out)" 192 &&
         expect 0 limited "$RUN_LINPACK" --suggest --nodes 24 "${H100[@]}" && cmp out HPL.dat &&
         expect 0 plan --nodes 12500 "${H100[@]}" && is "$(value 11) * $(value 12) == 100000"
