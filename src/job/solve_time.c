@@ -158,8 +158,9 @@ static step_cost step_of(const schedule *s, double left)
     const double traffic_s = exchange_s(s, s->nb, cols) + broadcast_s(s, m);
     if (!s->looks_ahead)
         return (step_cost){fmax(bulk_s, traffic_s) + panel.chain_s, 0};
+    /* The chain's messages queue behind a GPU's exchange of rows for its update. */
     return (step_cost){fmax(bulk_s + panel.device_s, traffic_s),
-                       exchange_s(s, s->nb, s->nb) + panel.chain_s};
+                       exchange_s(s, s->nb, even ? cols : s->nb) + panel.chain_s};
 }
 
 /* That of the first process column. A test with no limit on its GPUs' memory has room for any lead.

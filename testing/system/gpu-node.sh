@@ -49,7 +49,7 @@ contexts() {
         holds '.[0].offload.gpu_bytes_limit < 1.5 * 1048576' &&
         CUDASIM_CONTEXT_MIB=7 sim 3 8 -N 100 --device cuda &&
         has "8 ranks share the card's 64 MiB" err &&
-        CUDASIM_MEMORY_MIB=16384 sim 0 2 -N 100 --dry-run && has '^Offload: up to 6\.67 GiB'
+        CUDASIM_MEMORY_MIB=16384 sim 0 2 -N 100 --dry-run && has '^Offload: up to 6\.70 GiB'
 }
 check "eight ranks fit on a card or are refused with figures, and a dry run allows for contexts" contexts
 

@@ -97,7 +97,7 @@ dry_run() {
         planned 2048 -N 120000 && planned 1024 -N 100000 -P 2 -Q 2 && lacks '^Warning' &&
         planned 512 -N 90000 --cpu-share 0.5 && lacks 'measures no rates' &&
         HPL_GPU_MEMORY=1GB planned 256 -N 60000 && has 'up to 9[45].\... MiB of GPU memory' &&
-        planned 512 -N 60000 --gpu-memory 1.5GiB && has 'up to 1\.49 GiB of GPU memory'
+        planned 512 -N 60000 --gpu-memory 1.5GiB && has 'up to 1\.50 GiB of GPU memory'
 }
 check "a dry run shows where the matrix lives, and NB follows streaming, share and cap" dry_run
 
