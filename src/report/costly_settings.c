@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "report/costly_settings.h"
 
+#include "tuning/block_size.h"
+
 #include <inttypes.h>
 
 enum {
@@ -43,7 +45,7 @@ static hpl_lu_params best_of_plan(problem p, const hpl_plan *plan)
 void hpl_warn_of_costly_settings(FILE *out, const hpl_job *job, const hpl_plan *plan, hpl_test test,
                                  const hpl_hardware *hardware)
 {
-    if (test.params.n < LEAST_N || hpl_offload_uses_cpu(&test.params.offload))
+    if (test.params.n < LEAST_N || hpl_offload_shares_with_cpu(&test.params.offload))
         return;
     const problem p = {test, hardware};
     const hpl_lu_params given = best_of_plan(p, plan);

@@ -22,22 +22,22 @@ static double expected_cpu_share(const hpl_offload *offload)
     return offload->cpu_flops / (offload->cpu_flops + offload->gpu.gemm_flops);
 }
 
-/* With a quarter of the update the CPU's rate matters, and deep panels would take it from that. */
-static bool shares_with_cpu(const hpl_offload *offload)
+bool hpl_offload_shares_with_cpu(const hpl_offload *offload)
 {
     return expected_cpu_share(offload) >= 0.25;
 }
 
 /* DGEMM gains up to a depth of 2048, but a wide panel is slower for each column. So NB rises with
  * the work that hides the panels. The orders are where the modelled H100 breaks even; on a grid,
- * panels are slower still. */
-static int64_t fastest_nb(int64_t n, int p, int q)
+ * panels are slower still. A card with half that rate or less hides them sooner. */
+static int64_t fastest_nb(double gemm_flops, int64_t n, int p, int q)
 {
     static const struct {
         int64_t below_order, nb;
     } ladder[] = {{8000, 256}, {34000, 512}, {38000, 768}, {44000, 1024}, {48000, 1536}};
     const double ranks = (double)p * q;
-    const double order = (double)n / sqrt(ranks) / fmin(pow(ranks, 1.0 / 6), 1.5);
+    const double slowness = gemm_flops > 0 && gemm_flops < 27e12 ? 1.5 : 1;
+    const double order = slowness * (double)n / sqrt(ranks) / fmin(pow(ranks, 1.0 / 6), 1.5);
     for (int i = 0; i < HPL_LENGTH(ladder); i++)
         if (order < (double)ladder[i].below_order)
             return ladder[i].nb;
@@ -58,9 +58,9 @@ static int64_t within_memory(const hpl_offload *offload, int64_t n, int p, int64
 int64_t hpl_offload_resident_nb(const hpl_offload *offload, int64_t n, int p, int q)
 {
     const int64_t nb =
-        shares_with_cpu(offload)
+        hpl_offload_shares_with_cpu(offload)
             ? hpl_min(hpl_lu_default_nb(n, hpl_offload_cpu_leads(offload)), NB_BESIDE_CPU)
-            : fastest_nb(n, p, q);
+            : fastest_nb(offload->gpu.gemm_flops, n, p, q);
     return within_memory(offload, n, p, nb);
 }
 
@@ -103,7 +103,7 @@ int64_t hpl_offload_default_nb(const hpl_offload *offload, int64_t n, int p, int
 {
     enum { STEP = 512 };
     const int64_t resident = hpl_offload_resident_nb(offload, n, p, q);
-    if (shares_with_cpu(offload))
+    if (hpl_offload_shares_with_cpu(offload))
         return resident;
     for (int64_t nb = resident; nb == resident || nb >= hpl_lu_default_nb(n, false); nb -= STEP)
         if (streamed_part(offload, n, nb, p, q) == 0)

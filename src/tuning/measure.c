@@ -22,7 +22,8 @@ static hpl_shape halved(hpl_shape shape)
 
 hpl_shape hpl_measure_gpu_shape(int64_t depth, double bytes, double flops)
 {
-    enum { LEAST_TIMED_ORDER = 512, LONGEST_PRODUCT_S = 3 };
+    /* A display's watchdog ends a launch of two seconds. */
+    enum { LEAST_TIMED_ORDER = 512, LONGEST_PRODUCT_S = 1 };
     hpl_shape shape = {HPL_GPU_ORDER, HPL_GPU_ORDER, depth};
     while (shape.m > 2 && hpl_trial_bytes(shape) > bytes)
         shape = halved(shape);

@@ -227,6 +227,8 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t lightHandle, cublasLtMatmulDesc_t
     for (int i = 0; i < OPERANDS; i++)
         if ((uintptr_t)operands[i] % a.preference.alignment[i] != 0)
             sim_fail("%s is given an operand that is less aligned than the preference said", name);
+    if (sim_config()->fault == SIM_LT_REFUSES)
+        return CUBLAS_STATUS_NOT_SUPPORTED;
     if (cudaGetLastError())
         return CUBLAS_STATUS_EXECUTION_FAILED;
     c.alpha = *(const double *)alpha;

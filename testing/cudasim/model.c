@@ -113,7 +113,8 @@ static void print_header(void)
     const double panel_flops = paced_panel(&paced.costs, USUAL_WIDTH, paced.threads).flops;
     printf(
         "Modelled, not measured: a CPU with DGEMM at %.0f Tflop/s and a panel at %.0f Gflop/s by "
-        "formula\n%87s%s\n%-9s%-5s%7s %5s %-16s%8s %8s%9s %-5s%9s%7s%7s%7s%7s%7s%7s\n",
+        "formula; the GPU's DGEMM is that at k=1024\n%87s%s\n%-9s%-5s%7s %5s %-16s%8s %8s%9s "
+        "%-5s%9s%7s%7s%7s%7s%7s%7s\n",
         PACED_CPU_FLOPS / 1e12, panel_flops / 1e9, "", "% of the card's time", "", "grid", "N",
         "NB", "priority", "seconds", "of DGEMM", "GPU Tf/s", "use", "CPU share", "bulk", "urgent",
         "trsm", "moves", "gaps", "idle");

@@ -23,6 +23,7 @@ static const char *const fault_names[SIM_FAULTS] = {
     [SIM_WRONG_LATER] = "wrong-later",
     [SIM_WRONG_LT] = "wrong-lt",
     [SIM_NO_ALGORITHM] = "no-algorithm",
+    [SIM_LT_REFUSES] = "lt-refuses",
 };
 
 static const char *const card_names[SIM_CARD_KINDS] = {

@@ -37,6 +37,7 @@ typedef enum {
     SIM_WRONG_LATER,
     SIM_WRONG_LT,
     SIM_NO_ALGORITHM,
+    SIM_LT_REFUSES,
     SIM_FAULTS
 } sim_fault;
 

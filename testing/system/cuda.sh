@@ -158,8 +158,9 @@ without_cublaslt() {
     export CUDASIM_MEMORY_MIB=100
     CUDASIM_FAULT=wrong-lt sim 0 1 -N 1500 --nb 512 && reference_norms 1 &&
         has '^Warning: cuBLASLt computed a wrong product' err &&
-        CUDASIM_FAULT=no-algorithm sim 0 1 -N 1500 --nb 512 && reference_norms 1 && lacks . err
+        CUDASIM_FAULT=no-algorithm sim 0 1 -N 1500 --nb 512 && reference_norms 1 && lacks . err &&
+        CUDASIM_FAULT=lt-refuses sim 0 1 -N 1500 --nb 512 && reference_norms 1 && lacks . err
 }
-check "where cuBLASLt is wrong or has no algorithm, cuBLAS's own choice does the update" without_cublaslt
+check "where cuBLASLt is wrong, refuses or has no algorithm, cuBLAS's own choice does the update" without_cublaslt
 
 finish

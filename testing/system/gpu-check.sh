@@ -80,6 +80,15 @@ other_transport() {
 }
 check "and one that takes another transport than it was asked to" other_transport
 
+# The program ends as after a CUDA error, between the table's two tests.
+table_cut_short() {
+    # shellcheck disable=SC2016
+    printf '#!/bin/sh\ncase "$*" in *table*) "%s" "$@" -N 300; exit 3 ;; *sweep-*) exec "%s" "$@" ;; esac\n' \
+        "$XHPL_SIM" "$XHPL_SIM" >dies && chmod +x dies && expect 2 gpu_check --xhpl dies &&
+        has '^FAILED +Rates with default' && has 'not every N has a result'
+}
+check "and one that ends before the table's last test" table_cut_short
+
 no_gpu() {
     CUDASIM_FAULT=no-driver expect 2 gpu_check --xhpl "$XHPL_SIM" && has 'no NVIDIA driver'
 }

@@ -9,7 +9,11 @@
 
 #include <cmocka.h>
 
-static const hpl_offload h100 = {.device_bytes = 83e9, .gpu = {52.1e12, 50e9, 0}};
+/* Its CPU is fast enough to be considered for a share of the update. */
+static const hpl_offload h100 = {.device_bytes = 83e9,
+                                 .gpu = {52.1e12, 50e9, 0},
+                                 .cpu_share = HPL_AUTO_SHARE,
+                                 .cpu_flops = 3e12};
 
 static const char *warning_for(int n, hpl_list nbs, int depth)
 {

@@ -70,6 +70,9 @@ static void the_default_nb_is_the_deepest_that_pays(void **state)
     assert_int_equal(params_on_h100s(264192, 2, 4).nb, 2048);
     assert_int_equal(params_on_h100s(120000, 1, 1).nb, 2048);
     assert_int_equal(params_on_h100s(170000, 1, 1).nb, 4096);
+    hpl_offload a100 = h100;
+    a100.gpu.gemm_flops = 19e12;
+    assert_int_equal(hpl_offload_default_nb(&a100, 32768, 1, 1), 2048);
 }
 
 /* N=100311 has filled a real card. */

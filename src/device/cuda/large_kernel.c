@@ -49,6 +49,12 @@ static cublasStatus_t preference_create(cublasLtMatmulPreference_t *preference)
     return status;
 }
 
+/* Either status comes before anything is queued. */
+static bool is_refusal(cublasStatus_t status)
+{
+    return status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_INVALID_VALUE;
+}
+
 static hpl_view large_operand(int64_t rows, int64_t cols, hpl_layout layout)
 {
     return (hpl_view){.rows = rows, .cols = cols, .layout = layout};
@@ -77,7 +83,7 @@ static cublasStatus_t find(hpl_cuda *cuda, hpl_layout of_b, cublasLtMatmulPrefer
     layouts_destroy(all);
     kernel->algorithm = best.algo;
     kernel->usable = !status && found > 0 && !best.state;
-    return status == CUBLAS_STATUS_NOT_SUPPORTED ? CUBLAS_STATUS_SUCCESS : status;
+    return is_refusal(status) ? CUBLAS_STATUS_SUCCESS : status;
 }
 
 int hpl_cuda_large_kernels_start(hpl_cuda *cuda)
@@ -124,17 +130,21 @@ bool hpl_cuda_large_kernel_run(hpl_cuda *cuda, hpl_queue queue, hpl_cuda_product
         return false;
     const layouts all = layouts_create(p);
     cublasLtMatmulHeuristicResult_t needs = {0};
-    const bool takes =
+    const bool allowed =
         !hpl_cublas.check_algorithm(cuda->lt, kernel->operation, all.of[0], all.of[1], all.of[2],
                                     all.of[2], &kernel->algorithm, &needs) &&
         needs.workspaceSize == 0;
-    if (takes)
-        hpl_cublas_check(hpl_cublas.matmul(cuda->lt, kernel->operation, &minus_one,
-                                           hpl_cuda_address(p.a), all.of[0], hpl_cuda_address(p.b),
-                                           all.of[1], &one, hpl_cuda_address(p.c), all.of[2],
-                                           hpl_cuda_address(p.c), all.of[2], &kernel->algorithm,
-                                           NULL, 0, cuda->queues[queue].stream),
-                         "matmul");
+    /* That check is no promise. */
+    const cublasStatus_t status =
+        allowed
+            ? hpl_cublas.matmul(cuda->lt, kernel->operation, &minus_one, hpl_cuda_address(p.a),
+                                all.of[0], hpl_cuda_address(p.b), all.of[1], &one,
+                                hpl_cuda_address(p.c), all.of[2], hpl_cuda_address(p.c), all.of[2],
+                                &kernel->algorithm, NULL, 0, cuda->queues[queue].stream)
+            : CUBLAS_STATUS_NOT_SUPPORTED;
     layouts_destroy(all);
-    return takes;
+    if (is_refusal(status))
+        return false;
+    hpl_cublas_check(status, "matmul");
+    return true;
 }

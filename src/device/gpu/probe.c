@@ -114,10 +114,10 @@ static hpl_view fetch(const hpl_probe *p, hpl_view a, int before)
     return copy;
 }
 
-bool hpl_probe_multiplies_rightly(const hpl_probe *probe, hpl_gpu_product *multiply)
+static bool is_right_with(const hpl_probe *probe, hpl_gpu_product *multiply, hpl_view left)
 {
     const int64_t n = hpl_min(CHECKED_SIDE, probe->k);
-    const hpl_view a = hpl_view_block(probe->panel, 0, 0, n, n);
+    const hpl_view a = hpl_view_block(left, 0, 0, n, n);
     const hpl_view b = hpl_view_block(probe->matrix, 0, probe->k, n, n);
     const hpl_view c = hpl_view_block(probe->matrix, probe->k, probe->k, n, n);
     fill(probe);
@@ -139,6 +139,13 @@ bool hpl_probe_multiplies_rightly(const hpl_probe *probe, hpl_gpu_product *multi
         }
     }
     return right;
+}
+
+/* In the update's layout, and with all operands stored alike, as inside a panel. */
+bool hpl_probe_multiplies_rightly(const hpl_probe *probe, hpl_gpu_product *multiply)
+{
+    return is_right_with(probe, multiply, probe->panel) &&
+           is_right_with(probe, multiply, probe->matrix);
 }
 
 /* What lies between one strip and the next in lu/block_column.c: the upload, the row swaps, the
