@@ -3,10 +3,10 @@
 
 #include "base/arith.h"
 #include "compare/gate.h"
+#include "compare/health.h"
 #include "compare/index.h"
 #include "compare/phrases.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +30,7 @@ typedef struct {
     stretch whole, part, round; /* the worst of each length */
     int slow_rounds;
     const char *devices_with[HPL_SYMPTOMS]; /* in those rounds */
+    hpl_card_history cards;
 } history;
 
 typedef struct {
@@ -38,6 +39,7 @@ typedef struct {
     hpl_index names;
     history *histories; /* for each node */
     hpl_entrant *entrants;
+    hpl_corruption *corruption;
     int *node_of; /* for each result */
     int stopped_with_job;
 } judge;
@@ -80,6 +82,7 @@ static int enter(judge *j, const hpl_result *r)
     history *h = &j->histories[node];
     j->a->nodes[node].results += r->tests;
     h->tests[r->status] += r->tests;
+    hpl_card_history_add(&h->cards, j->results, r);
     h->interrupted += r->interrupted && r->stopped_with_job;
     const bool lacks_summary = r->ends_early && !r->each_node && !r->excerpt;
     if (r->shortfall || (lacks_summary && !h->stopped))
@@ -141,21 +144,6 @@ static const char *rate_text(const judge *j, stretch s)
                             hpl_phrase_rate(s.reference).text);
 }
 
-/* One fault fails a node, whatever else is in doubt. */
-HPL_PRINTF(4, 5)
-static void remark(judge *j, hpl_node *node, hpl_node_state state, const char *format, ...)
-{
-    char text[HPL_MESSAGE_MAX];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
-    va_end(args);
-    node->remarks = hpl_results_text(j->results, "%s%s%s", node->remarks ? node->remarks : "",
-                                     node->remarks ? "; " : "", text);
-    if (state != HPL_NODE_PASSED && node->state != HPL_NODE_FAILED)
-        node->state = state;
-}
-
 /* The number that xhpl gave the stretch's result, if all of the trial is from one run. */
 static int round_of(stretch s, int index)
 {
@@ -173,33 +161,37 @@ static void judge_rates(judge *j, hpl_node *node, const history *h)
         node->median = h->peerless->median;
     }
     if (is_too_slow(j, h->whole))
-        remark(j, node, HPL_NODE_FAILED, "too slow: its median of %s", rate_text(j, h->whole));
+        hpl_remark_on(j->results, node, HPL_NODE_FAILED, "too slow: its median of %s",
+                      rate_text(j, h->whole));
     else if (is_too_slow(j, h->part))
-        remark(j, node, HPL_NODE_FAILED, "too slow in rounds %d to %d: their median of %s",
-               round_of(h->part, 0), round_of(h->part, h->part.count - 1), rate_text(j, h->part));
+        hpl_remark_on(j->results, node, HPL_NODE_FAILED,
+                      "too slow in rounds %d to %d: their median of %s", round_of(h->part, 0),
+                      round_of(h->part, h->part.count - 1), rate_text(j, h->part));
     else if (h->slow_rounds > 0)
-        remark(j, node, HPL_NODE_PASSED, "%s%d slow round%s: round %d's rate of %s",
-               node->remarks ? "" : "passed with ", h->slow_rounds, hpl_plural(h->slow_rounds),
-               round_of(h->round, 0), rate_text(j, h->round));
+        hpl_remark_on(j->results, node, HPL_NODE_PASSED, "%s%d slow round%s: round %d's rate of %s",
+                      node->remarks ? "" : "passed with ", h->slow_rounds,
+                      hpl_plural(h->slow_rounds), round_of(h->round, 0), rate_text(j, h->round));
     const hpl_phrase symptoms = hpl_phrase_symptoms(h->devices_with);
     if (*symptoms.text)
-        remark(j, node, HPL_NODE_PASSED, "%s", symptoms.text);
+        hpl_remark_on(j->results, node, HPL_NODE_PASSED, "%s", symptoms.text);
 }
 
 static void judge_peers(judge *j, hpl_node *node, const history *h, const hpl_entrant *e)
 {
     if (e->difference)
-        remark(j, node, HPL_NODE_FAILED, "differs: %s", e->difference);
+        hpl_remark_on(j->results, node, HPL_NODE_FAILED, "differs: %s", e->difference);
     else if (e->no_usual)
-        remark(j, node, HPL_NODE_UNJUDGED,
-               "not judged: no hardware and test are common to most nodes; give each kind a label, "
-               "or use --group-by %s",
-               e->no_usual);
+        hpl_remark_on(
+            j->results, node, HPL_NODE_UNJUDGED,
+            "not judged: no hardware and test are common to most nodes; give each kind a label, "
+            "or use --group-by %s",
+            e->no_usual);
     else if (h->peerless)
-        remark(j, node, HPL_NODE_UNJUDGED,
-               "not judged: no other node with its label has a result to compare its %s Gflop/s at "
-               "N=%d with; give --accept a rate",
-               hpl_phrase_rate(h->peerless->median).text, h->peerless->passed[0]->n);
+        hpl_remark_on(
+            j->results, node, HPL_NODE_UNJUDGED,
+            "not judged: no other node with its label has a result to compare its %s Gflop/s at "
+            "N=%d with; give --accept a rate",
+            hpl_phrase_rate(h->peerless->median).text, h->peerless->passed[0]->n);
 }
 
 static void judge_node(judge *j, hpl_node *node, const history *h, const hpl_entrant *e)
@@ -215,20 +207,27 @@ static void judge_node(judge *j, hpl_node *node, const history *h, const hpl_ent
     for (int status = 0; status < HPL_STATUSES; status++) {
         const bool by_job = status == HPL_STATUS_CUT_OFF && h->tests[status] == h->interrupted;
         if (faults[status].lead && h->tests[status] > 0)
-            remark(j, node, by_job ? HPL_NODE_UNJUDGED : HPL_NODE_FAILED, "%s%lld of %lld %s",
-                   faults[status].lead, h->tests[status], node->results, faults[status].tail);
+            hpl_remark_on(j->results, node, by_job ? HPL_NODE_UNJUDGED : HPL_NODE_FAILED,
+                          "%s%lld of %lld %s", faults[status].lead, h->tests[status], node->results,
+                          faults[status].tail);
     }
     if (h->fault)
-        remark(j, node, h->missing_alone ? HPL_NODE_FAILED : HPL_NODE_UNJUDGED, "%s", h->fault);
+        hpl_remark_on(j->results, node, h->missing_alone ? HPL_NODE_FAILED : HPL_NODE_UNJUDGED,
+                      "%s", h->fault);
     if (h->stopped)
-        remark(j, node, h->stopped_alone ? HPL_NODE_FAILED : HPL_NODE_UNJUDGED, "%s", h->stopped);
+        hpl_remark_on(j->results, node, h->stopped_alone ? HPL_NODE_FAILED : HPL_NODE_UNJUDGED,
+                      "%s", h->stopped);
     const bool with_job = node->state == HPL_NODE_UNJUDGED;
     if (with_job)
-        remark(j, node, HPL_NODE_UNJUDGED, "it was stopped with the job");
+        hpl_remark_on(j->results, node, HPL_NODE_UNJUDGED, "it was stopped with the job");
     if (!node->remarks && h->tests[HPL_STATUS_PASSED] == 0)
-        remark(j, node, HPL_NODE_FAILED, "no passed result: the residual check was turned off");
+        hpl_remark_on(j->results, node, HPL_NODE_FAILED,
+                      "no passed result: the residual check was turned off");
+    hpl_judge_health(j->results, node, &h->cards, &j->corruption[node - j->a->nodes]);
     judge_peers(j, node, h, e);
     judge_rates(j, node, h);
+    if (node->state == HPL_NODE_FAILED && h->cards.identity)
+        hpl_remark_on(j->results, node, HPL_NODE_FAILED, "it is %s", h->cards.identity);
     j->a->counts[node->state]++;
     j->stopped_with_job += with_job && node->state == HPL_NODE_UNJUDGED;
 }
@@ -255,11 +254,11 @@ static void give_verdict(judge *j)
         snprintf(lost, sizeof lost, "; %d line%s of results could not be read", results->lost_lines,
                  hpl_plural(results->lost_lines));
     a->accepted = a->counts[HPL_NODE_PASSED] == a->count && !*lost;
-    a->verdict = hpl_results_text(j->results, "%s: %d of %d node%s %s, at a limit of %s%s%s%s",
+    a->verdict = hpl_results_text(j->results, "%s: %d of %d %s%s %s, at a limit of %s%s%s%s",
                                   a->accepted ? "ACCEPTED" : "REJECTED",
                                   a->accepted ? a->count : a->counts[HPL_NODE_FAILED], a->count,
-                                  hpl_plural(a->count), a->accepted ? "passed" : "failed", rule,
-                                  stopped, unjudged, lost);
+                                  a->of_cards ? "GPU" : "node", hpl_plural(a->count),
+                                  a->accepted ? "passed" : "failed", rule, stopped, unjudged, lost);
 }
 
 static int by_name(const void *a, const void *b)
@@ -281,11 +280,13 @@ static int enter_all(judge *j)
         if (!e->fault)
             continue;
         history *h = &j->histories[node_for(j, e->name, e->is_host)];
-        h->fault = h->missing_alone ? h->fault : e->fault;
+        h->fault = h->missing_alone && !e->ended_job ? h->fault : e->fault;
         h->missing_alone |= !e->stopped_with_job;
     }
+    j->a->of_cards = true;
     for (int i = 0; i < j->a->count; i++) {
         const history *h = &j->histories[i];
+        j->a->of_cards &= j->a->nodes[i].is_host && hpl_names_card(j->a->nodes[i].name);
         j->entrants[i].is_whole = !h->stopped && !h->fault && h->tests[HPL_STATUS_SKIPPED] == 0 &&
                                   h->tests[HPL_STATUS_CUT_OFF] == 0;
     }
@@ -304,6 +305,7 @@ static int judge_all(judge *j, hpl_facts group_by)
                         "it a rate in Gflop/s",
                         a->limit.percent, a->nodes[0].name);
     a->trials = hpl_trials_find(j->results, group_by, j->node_of, j->entrants);
+    hpl_find_corruption(j->results, &a->trials, j->corruption);
     for (int i = 0; i < a->trials.count; i++)
         if (a->trials.items[i].count > 0)
             rate_trial(j, &a->trials.items[i]);
@@ -326,11 +328,13 @@ int hpl_acceptance_create(hpl_acceptance *a, hpl_results *results, hpl_limit lim
                .results = results,
                .histories = hpl_needed(calloc(most, sizeof *j.histories)),
                .entrants = hpl_needed(calloc(most, sizeof *j.entrants)),
+               .corruption = hpl_needed(calloc(most, sizeof *j.corruption)),
                .node_of = hpl_needed(calloc(most, sizeof *j.node_of))};
     const int err = judge_all(&j, group_by);
     hpl_index_destroy(&j.names);
     free(j.histories);
     free(j.entrants);
+    free(j.corruption);
     free(j.node_of);
     return err;
 }

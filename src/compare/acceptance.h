@@ -24,7 +24,7 @@ typedef struct {
     /* At the test where it did worst. NaN without a passed result, or without similar nodes. */
     double median, ratio;
     hpl_node_state state;
-    const char *remarks; /* why it did not pass, or else its slow rounds; NULL without either */
+    const char *remarks; /* why it did not pass, or else what is worth knowing; may be NULL */
 } hpl_node;
 
 typedef struct {
@@ -34,6 +34,7 @@ typedef struct {
     int count, counts[HPL_NODE_STATES];
     hpl_trials trials;
     double *references; /* for each result that passed: what its node's median is divided by */
+    bool of_cards;      /* every node is a GPU of --each-gpu */
     bool accepted;
     const char *verdict; /* one line */
 } hpl_acceptance;

@@ -193,7 +193,7 @@ void hpl_print_acceptance_page(FILE *out, const hpl_acceptance *a, const char *t
     put_remarks(out, a, HPL_NODE_FAILED, "Failed nodes", "By name.");
     put_remarks(out, a, HPL_NODE_UNJUDGED, "Nodes that were not judged",
                 "Nothing is known against them, so they are not on the drain list.");
-    put_remarks(out, a, HPL_NODE_PASSED, "Nodes that passed with slow rounds", "By name.");
+    put_remarks(out, a, HPL_NODE_PASSED, "Nodes that passed with remarks", "By name.");
     if (a->counts[HPL_NODE_PASSED] > 0)
         put_outliers(out, a);
     hpl_html_warnings(out, a->results);

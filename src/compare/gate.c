@@ -98,7 +98,7 @@ int hpl_gate_results(const hpl_results *results, bool strict)
     }
     for (int i = 0; i < results->expected_count; i++) {
         const hpl_expected *node = &results->expected[i];
-        if (node->missing && faults++ < NAMED_MAX)
+        if ((node->missing || node->ended_job) && faults++ < NAMED_MAX)
             fprintf(stderr, "%s: %s\n", node->name, node->fault);
     }
     faults += (long long)results->lost_lines + results->unnamed_nodes;

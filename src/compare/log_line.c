@@ -167,6 +167,9 @@ static const struct {
     {HPL_LINE_OWN, "Energy :"},
     {HPL_LINE_OWN, "Slow :"},
     {HPL_LINE_OWN, "Clocks :"},
+    {HPL_LINE_OWN, "Hash :"},
+    {HPL_LINE_OWN, "Warning: rank"},
+    {HPL_LINE_OWN, "Warning: a GPU could not be used:"},
 };
 
 hpl_log_line hpl_log_line_find(const char *line)

@@ -60,10 +60,11 @@ static void take_rank(hpl_log *log, const char *text, int rank)
 
 static void take_plan(hpl_log_run *run, const char *text)
 {
-    run->planned = (hpl_planned){.tests = hpl_count_past(text, "tests"),
-                                 .rounds = hpl_count_past(text, "rounds"),
-                                 .nodes = hpl_count_past(text, "nodes"),
-                                 .duration_s = fmax(hpl_number_past(text, "seconds"), 0)};
+    run->planned =
+        (hpl_planned){.tests = hpl_count_past(text, "tests"),
+                      .rounds = hpl_count_past(text, "rounds"),
+                      .nodes = hpl_count_past(text, hpl_find(text, "GPUs") ? "GPUs" : "nodes"),
+                      .duration_s = fmax(hpl_number_past(text, "seconds"), 0)};
     run->each_node = run->planned.nodes > 0;
 }
 
@@ -73,6 +74,16 @@ static void expect_host(hpl_log *log, const char *host, size_t length, const cha
     hpl_results_expect(
         log->results,
         (hpl_expected){.name = name, .run = hpl_log_run_id(log), .is_host = true, .fault = fault});
+}
+
+/* The reason, if the line is that warning. */
+static const char *lost_gpu_in(hpl_log *log, const char *text)
+{
+    const char *reason = hpl_past(hpl_after(text, "Warning:"), "a GPU could not be used:");
+    const char *end = hpl_find(reason, "To test the CPU");
+    return end && end > reason + 2 ? hpl_log_words(log, reason, (size_t)(end - reason - 2))
+           : reason                ? ""
+                                   : NULL;
 }
 
 static void take_preamble(hpl_log *log, const char *text)
@@ -94,6 +105,8 @@ static void take_preamble(hpl_log *log, const char *text)
     } else if ((value = hpl_after(text, "Ranks :")) != NULL) {
         value = take_group(log, value, &rank);
         take_resources(log, value, rank);
+    } else if ((value = lost_gpu_in(log, text)) != NULL) {
+        log->stream->run.unusable_gpu = value;
     } else if ((value = hpl_after(text, "Planned:")) != NULL) {
         take_plan(&log->stream->run, value);
     } else if ((value = hpl_after(text, "Hosts :")) != NULL) {
@@ -139,10 +152,11 @@ static void take_node_facts(hpl_log *log, hpl_result *result, const char *host)
     const hpl_log_run *run = &log->stream->run;
     hpl_log_apply_remarks(log, result, LLONG_MAX);
     const char *hosts[HPL_RANK_LINES_MAX], *devices[HPL_RANK_LINES_MAX];
+    const char *on_host = hpl_log_words(log, host, hpl_host_length(host));
     int count = 0;
     for (int i = 0; i < HPL_RANK_LINES_MAX && count < (long long)result->p * result->q; i++) {
-        if (run->hosts[i] == host) {
-            hosts[count] = host;
+        if (run->hosts[i] == on_host) {
+            hosts[count] = on_host;
             devices[count++] = run->devices[i];
         }
     }
@@ -182,7 +196,8 @@ static int count_before(const char *text, const char *words)
     return count >= 1 && count <= INT_MAX ? (int)count : 0;
 }
 
-/* "rank 1 on HOST, cores 0-3,8, DEVICE: updated at", or "rank 1 on HOST, DEVICE: throttled by" */
+/* "rank 1 on HOST, cores 0-3,8, DEVICE: updated at", or "rank 1 on HOST, DEVICE: " and
+ * "throttled by" or a warning. */
 static void take_symptoms(hpl_log *log, hpl_result *result, const char *text)
 {
     const char *rest = hpl_past(text, "rank");
@@ -198,18 +213,29 @@ static void take_symptoms(hpl_log *log, hpl_result *result, const char *text)
     for (int i = 0; i < HPL_RANK_LINES_MAX && rank >= 0 && rank < HPL_RANK_LINES_MAX; i++)
         d.same_name |=
             i != rank && run->hosts[i] == d.host && run->devices[i] == run->devices[rank];
+    if (hpl_after(text, "Warning:")) {
+        const char *errors = hpl_past(device, "new ECC errors:");
+        result->idle_gpus += hpl_find(device, "did no work") != NULL;
+        hpl_result_add_ecc_errors(log->results, result, hpl_number_past(errors, "corrected"),
+                                  hpl_number_past(errors, "uncorrected"), d);
+        return;
+    }
     const char *causes = hpl_past(device, "throttled by");
     for (hpl_symptom symptom = 0; symptom < HPL_SYMPTOMS; symptom++)
         if (causes ? hpl_find(causes, hpl_symptom_terms[symptom].key) != NULL : symptom == HPL_SLOW)
             hpl_result_add_symptom(log->results, result, symptom, d);
 }
 
-static void take_details(hpl_result *result, const char *text)
+static void take_details(hpl_log *log, hpl_result *result, const char *text)
 {
+    const char *x = hpl_after(text, "Hash : x"), *setup = hpl_past(x, "setup");
     if (hpl_after(text, "Round :") && result->round == 0) {
         result->round = hpl_count_past(text, "Round :");
         result->test = hpl_count_past(text, "test");
         result->elapsed_s = hpl_number_past(text, "after");
+    } else if (setup && !log->unended) {
+        result->x_hash = hpl_log_words(log, x, strcspn(x, ","));
+        result->setup_hash = hpl_log_words(log, setup, strlen(setup));
     } else if (hpl_after(text, "Rpeak :")) {
         result->rpeak = number_before(text, "Gflop/s");
         result->nodes = count_before(text, "node");
@@ -234,10 +260,13 @@ void hpl_take_own(hpl_log *log, const char *text)
         return; /* what others print under the same heads means something else */
     else if (hpl_after(text, "Node :"))
         take_node(log, open, hpl_after(text, "Node :"));
-    else if (open && (hpl_after(text, "Slow :") || hpl_after(text, "Clocks :")))
+    else if (open && lost_gpu_in(log, text))
+        open->unusable_gpu = lost_gpu_in(log, text);
+    else if (open && (hpl_after(text, "Slow :") || hpl_after(text, "Clocks :") ||
+                      hpl_after(text, "Warning: rank")))
         take_symptoms(log, open, text);
     else if (open)
-        take_details(open, text);
+        take_details(log, open, text);
     else if (run->rows == 0)
         take_preamble(log, text);
 }

@@ -29,6 +29,7 @@ hpl_result *hpl_log_add_result(hpl_log *log)
     result->run = hpl_log_run_id(log);
     result->excerpt = !run->program && !run->echoed;
     result->planned = run->planned;
+    result->unusable_gpu = run->each_node ? NULL : run->unusable_gpu;
     result->given_label = run->label;
     /* A prefix names the node even where the program sees only a container's name. */
     if (!stream->host || (stream->named_hosts && strchr(stream->named_hosts, ',')))

@@ -20,6 +20,7 @@ typedef struct {
     hpl_remark remarks[HPL_REMARKS_MAX];
     int remark_count;
     const char *hosts[HPL_RANK_LINES_MAX], *devices[HPL_RANK_LINES_MAX];
+    const char *unusable_gpu; /* as in hpl_result, of any rank */
     hpl_planned planned;
     int rows, counted; /* results read, and those that the summary tells of */
     int last;          /* the last of them, among the results */

@@ -148,9 +148,9 @@ static void doubt_limit(const hpl_acceptance *a, hpl_results *results)
 static void warn_of_missing(hpl_results *results)
 {
     for (int i = 0; i < results->expected_count; i++)
-        if (results->expected[i].missing)
-            hpl_results_warn(results, "%s is %s", results->expected[i].name,
-                             results->expected[i].fault);
+        if (results->expected[i].missing || results->expected[i].ended_job)
+            hpl_results_warn(results, "%s%s %s", results->expected[i].name,
+                             results->expected[i].missing ? " is" : "", results->expected[i].fault);
 }
 
 /* A run that is still going, or was only rehearsed, can be drawn. It cannot be judged. */

@@ -63,22 +63,47 @@ static bool have_same(const json_t *a, const json_t *b, const char *key)
 }
 
 /* Ranks may share a GPU, or each see another as its first. Such ranks are neighbours. */
+static hpl_rank_device device_of(const json_t *ranks, size_t i)
+{
+    const json_t *rank = json_array_get(ranks, i);
+    hpl_rank_device d = {(int)i, hpl_text_at(rank, "host"), hpl_text_at(rank, "device"), false};
+    for (size_t other = i > 0 ? i - 1 : 1; other <= i + 1; other += 2)
+        d.same_name |= have_same(rank, json_array_get(ranks, other), "host") &&
+                       have_same(rank, json_array_get(ranks, other), "device");
+    return d;
+}
+
 static void take_symptoms(hpl_results *results, hpl_result *r, const json_t *ranks)
 {
     for (size_t i = 0; i < json_array_size(ranks); i++) {
-        const json_t *rank = json_array_get(ranks, i);
+        const json_t *rank = json_array_get(ranks, i), *gpu = json_object_get(rank, "gpu");
         for (hpl_symptom symptom = 0; symptom < HPL_SYMPTOMS; symptom++) {
             const json_t *holder = symptom == HPL_SLOW ? rank : json_object_get(rank, "throttled");
-            if (!json_is_true(json_object_get(holder, hpl_symptom_terms[symptom].key)))
-                continue;
-            hpl_rank_device d = {(int)i, hpl_text_at(rank, "host"), hpl_text_at(rank, "device"),
-                                 false};
-            for (size_t other = i > 0 ? i - 1 : 1; other <= i + 1; other += 2)
-                d.same_name |= have_same(rank, json_array_get(ranks, other), "host") &&
-                               have_same(rank, json_array_get(ranks, other), "device");
-            hpl_result_add_symptom(results, r, symptom, d);
+            if (json_is_true(json_object_get(holder, hpl_symptom_terms[symptom].key)))
+                hpl_result_add_symptom(results, r, symptom, device_of(ranks, i));
         }
+        r->idle_gpus += json_is_true(json_object_get(gpu, "idle"));
+        if (json_is_object(gpu))
+            hpl_result_add_ecc_errors(results, r, hpl_number_at(gpu, "ecc_corrected"),
+                                      hpl_number_at(gpu, "ecc_uncorrected"), device_of(ranks, i));
     }
+}
+
+static const char *text_at(hpl_results *results, const json_t *object, const char *key)
+{
+    const char *text = hpl_text_at(object, key);
+    return text && *text ? hpl_results_text(results, "%s", text) : NULL;
+}
+
+static void take_card(hpl_results *results, hpl_result *r, const json_t *rank)
+{
+    const json_t *gpu = json_object_get(rank, "gpu");
+    if (json_is_object(gpu))
+        hpl_list_add(results, &r->card, hpl_text_at(rank, "device"));
+    if (hpl_text_at(gpu, "serial"))
+        hpl_list_add(results, &r->card,
+                     hpl_results_text(results, "serial number %s", hpl_text_at(gpu, "serial")));
+    hpl_list_add(results, &r->card, hpl_text_at(gpu, "uuid"));
 }
 
 static void take_profile(hpl_result *r, const json_t *phases)
@@ -118,16 +143,17 @@ static void take_hardware(hpl_result *r, const json_t *record)
 static void take_plan(hpl_results *results, hpl_result *r, const json_t *record)
 {
     const json_t *planned = json_object_get(record, "planned");
+    const bool of_cards = hpl_text_at(record, "card");
     r->round = count_or_0(record, "round");
     r->test = count_or_0(record, "test");
     r->elapsed_s = hpl_number_at(record, "elapsed_s");
     r->planned = (hpl_planned){.tests = count_or_0(planned, "tests"),
                                .rounds = count_or_0(planned, "repeat"),
-                               .nodes = count_or_0(planned, "nodes"),
+                               .nodes = count_or_0(planned, of_cards ? "gpus" : "nodes"),
                                .duration_s = fmax(hpl_number_at(planned, "duration_s"), 0)};
     if (hpl_text_at(record, "run"))
         r->run = hpl_results_text(results, "%s", hpl_text_at(record, "run"));
-    const json_t *hosts = json_object_get(planned, "hosts");
+    const json_t *hosts = json_object_get(planned, of_cards ? "cards" : "hosts");
     for (size_t i = 0; i < json_array_size(hosts); i++) {
         const char *host = json_string_value(json_array_get(hosts, i));
         if (host && *host)
@@ -172,9 +198,37 @@ static bool take_record(const hpl_source *source, const json_t *record, int line
     take_symptoms(source->results, r, json_object_get(record, "ranks"));
     take_hardware(r, record);
     take_plan(source->results, r, record);
+    const char *card = text_at(source->results, record, "card");
+    if (card)
+        take_card(source->results, r, json_array_get(json_object_get(record, "ranks"), 0));
     if (hpl_count_at(record, "node") >= 0 && r->facts[HPL_FACT_HOSTS])
-        hpl_result_set_node(source->results, r, r->facts[HPL_FACT_HOSTS]);
+        hpl_result_set_node(source->results, r, card ? card : r->facts[HPL_FACT_HOSTS]);
+    r->unusable_gpu = text_at(source->results, record, "unusable_gpu");
+    if (text_at(source->results, record, "x_hash") &&
+        text_at(source->results, record, "setup_hash")) {
+        r->x_hash = text_at(source->results, record, "x_hash");
+        r->setup_hash = text_at(source->results, record, "setup_hash");
+    }
     take_profile(r, json_object_get(record, "phases"));
+    return true;
+}
+
+/* Returns whether it is the record of a fault. */
+static bool take_fault(hpl_results *results, const json_t *record)
+{
+    if (!hpl_text_is(record, "kind", "fault") || !text_at(results, record, "host"))
+        return false;
+    const char *card = text_at(results, record, "card"), *reason = hpl_text_at(record, "reason");
+    hpl_results_expect(
+        results,
+        (hpl_expected){.name = card ? card : text_at(results, record, "host"),
+                       .run = text_at(results, record, "run"),
+                       .is_host = true,
+                       .ended_job = true,
+                       .fault = hpl_results_text(
+                           results, "%s: %s",
+                           hpl_text_is(record, "cause", "stall") ? "stalled" : "ended the job",
+                           reason ? reason : "no reason is recorded")});
     return true;
 }
 
@@ -252,7 +306,8 @@ static int take_item(void *context, hpl_json_item item)
     const bool telemetry = schema == SCHEMA && hpl_text_is(item.value, "kind", "telemetry");
     const bool rehearsal = schema == SCHEMA && hpl_text_is(item.value, "status", "rehearsal");
     const bool other = schema == SCHEMA && is_finding_or_figure(item.value);
-    results->other_records += telemetry || rehearsal || other;
+    const bool fault = schema == SCHEMA && take_fault(results, item.value);
+    results->other_records += telemetry || rehearsal || other || fault;
     r->rehearsals += rehearsal;
     if (telemetry)
         take_telemetry(r->source, item.value);
@@ -260,7 +315,7 @@ static int take_item(void *context, hpl_json_item item)
         expect_host(r, json_array_get(json_object_get(item.value, "ranks"), 0));
     if (other)
         expect_host(r, item.value);
-    if (telemetry || rehearsal || other || take_record(r->source, item.value, item.line))
+    if (telemetry || rehearsal || other || fault || take_record(r->source, item.value, item.line))
         return HPL_OK;
     count_unread(&r->unread->all, item);
     if (item.has_brace)

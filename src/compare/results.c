@@ -201,17 +201,37 @@ void hpl_result_add_fact(hpl_results *results, hpl_result *result, hpl_fact fact
     hpl_list_add(results, &result->facts[fact], value);
 }
 
-void hpl_result_add_symptom(hpl_results *results, hpl_result *result, hpl_symptom symptom,
-                            hpl_rank_device d)
+static const char *device_name(hpl_results *results, const hpl_result *result, hpl_rank_device d)
 {
     const char *name = hpl_results_text(results, "rank %d", d.rank);
     if (d.device && hpl_gpu_model(d.device))
         name = hpl_results_text(results, "%.*s%s%s", (int)strcspn(d.device, " "), d.device,
                                 d.same_name ? " of " : "", d.same_name ? name : "");
     const char *hosts = result->facts[HPL_FACT_HOSTS];
-    if (d.host && hosts && strcmp(d.host, hosts) != 0)
+    if (d.host && hosts && strcmp(d.host, hosts) != 0 && !hpl_names_card(hosts))
         name = hpl_results_text(results, "%s on %s", name, d.host);
-    hpl_list_add(results, &result->devices_with[symptom], name);
+    return name;
+}
+
+void hpl_result_add_symptom(hpl_results *results, hpl_result *result, hpl_symptom symptom,
+                            hpl_rank_device d)
+{
+    hpl_list_add(results, &result->devices_with[symptom], device_name(results, result, d));
+}
+
+void hpl_result_add_ecc_errors(hpl_results *results, hpl_result *result, double corrected,
+                               double uncorrected, hpl_rank_device d)
+{
+    result->ecc_corrected += fmax(corrected, 0);
+    result->ecc_uncorrected += fmax(uncorrected, 0);
+    if (corrected > 0 || uncorrected > 0)
+        hpl_list_add(results, &result->ecc_devices, device_name(results, result, d));
+}
+
+size_t hpl_host_length(const char *name)
+{
+    const size_t length = strcspn(name, " ");
+    return strncmp(name + length, " GPU ", strlen(" GPU ")) == 0 ? length : strlen(name);
 }
 
 bool hpl_result_lacks_gpus(const hpl_result *result)
@@ -231,6 +251,9 @@ void hpl_result_set_node(hpl_results *results, hpl_result *result, const char *h
     result->host = result->facts[HPL_FACT_HOSTS] = hpl_results_text(results, "%s", host);
     result->each_node = true;
     result->nodes = 1;
+    /* The cores of a node need not divide evenly among its cards. */
+    if (hpl_names_card(host))
+        result->facts[HPL_FACT_THREADS] = NULL;
 }
 
 const char *hpl_gpu_model(const char *device)
@@ -308,8 +331,18 @@ static void name_node(hpl_results *results, hpl_result *r)
         r->label = hpl_results_text(results, "%s on %s", r->label, r->host);
 }
 
+static void discount_idle_gpus(hpl_result *r)
+{
+    const long long working = (long long)r->p * r->q - r->idle_gpus;
+    if (r->idle_gpus > 0 && working < r->gpus)
+        r->gpus = working > 0 ? (int)working : 0;
+    if (r->idle_gpus > 0 && working <= 0)
+        r->facts[HPL_FACT_GPU] = NULL;
+}
+
 void hpl_result_finish(hpl_results *results, hpl_result *r)
 {
+    discount_idle_gpus(r);
     name_node(results, r);
     r->rpeak = positive_figure(r->rpeak);
     r->watts = positive_figure(r->watts);

@@ -109,7 +109,14 @@ typedef struct {
     double start, end;                      /* seconds since 1970 */
     const char *devices_with[HPL_SYMPTOMS]; /* lists */
 
-    bool each_node;
+    const char *x_hash, *setup_hash; /* both or neither */
+    const char *unusable_gpu;        /* why */
+    int idle_gpus;                   /* the ranks whose GPUs did no work */
+    const char *card;                /* with --each-gpu: its name, serial number and UUID */
+    double ecc_corrected, ecc_uncorrected;
+    const char *ecc_devices; /* a list of those with any */
+
+    bool each_node;   /* or each GPU, which then counts as a node */
     const char *host; /* if it ran on one node, and the file names that */
     const char *unit; /* stands in for the host: the file's label, with the tag if it has several */
 
@@ -129,6 +136,7 @@ typedef struct {
     bool is_host;          /* otherwise the name is a file's */
     const char *fault;     /* what is known against it, or NULL */
     bool missing;          /* it has no result in that run */
+    bool ended_job;        /* a record says that it stalled, or had an error */
     bool stopped_with_job; /* which ended before its first result was overdue */
     /* A file whose other records name this host. Any result of the host or in the file will do. */
     const char *seen_in;
@@ -193,6 +201,19 @@ void hpl_result_add_fact(hpl_results *results, hpl_result *result, hpl_fact fact
  * it once the hosts are known. */
 void hpl_result_add_symptom(hpl_results *results, hpl_result *result, hpl_symptom symptom,
                             hpl_rank_device device);
+
+/* Adds to the result's ECC errors. Call it once the hosts are known. */
+void hpl_result_add_ecc_errors(hpl_results *results, hpl_result *result, double corrected,
+                               double uncorrected, hpl_rank_device device);
+
+/* With --each-gpu a node is named "HOST GPU ADDRESS". Returns the length of that HOST, or of any
+ * other name. */
+size_t hpl_host_length(const char *name);
+
+static inline bool hpl_names_card(const char *name)
+{
+    return name[hpl_host_length(name)] != '\0';
+}
 
 /* With --each-node, every node is a configuration of its own. */
 void hpl_result_set_node(hpl_results *results, hpl_result *result, const char *host);

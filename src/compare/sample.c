@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "compare/sample.h"
 
+#include "base/sort.h"
 #include "compare/results.h"
 
 #include <math.h>
@@ -12,13 +13,6 @@ void hpl_sample_add(hpl_sample *sample, double value)
     sample->values[sample->count++] = value;
 }
 
-static int by_value(const void *left, const void *right)
-{
-    const double a = *(const double *)left;
-    const double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static double middle_of(const hpl_sample *sorted)
 {
     return (sorted->values[(sorted->count - 1) / 2] + sorted->values[sorted->count / 2]) / 2;
@@ -28,7 +22,7 @@ double hpl_sample_median(hpl_sample *sample)
 {
     if (sample->count == 0)
         return NAN;
-    qsort(sample->values, (size_t)sample->count, sizeof *sample->values, by_value);
+    hpl_sort(sample->values, sample->count);
     return middle_of(sample);
 }
 
@@ -36,7 +30,7 @@ double hpl_sample_median(hpl_sample *sample)
 static void replace(hpl_sample *sorted, double old, double value)
 {
     double *const first = sorted->values, *const last = first + sorted->count - 1;
-    double *at = bsearch(&old, first, (size_t)sorted->count, sizeof old, by_value);
+    double *at = bsearch(&old, first, (size_t)sorted->count, sizeof old, hpl_compare_doubles);
     for (; at < last && at[1] < value; at++)
         at[0] = at[1];
     for (; at > first && at[-1] > value; at--)

@@ -1,19 +1,17 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "compare/stops.h"
 
+#include "base/overdue.h"
 #include "compare/index.h"
 #include "compare/sample.h"
 
 #include <stdlib.h>
 
-/* A result is overdue after this many times its test's usual length, and this many seconds more
- * for a test so short that the launcher's delays count. */
-static const double overdue_factor = 2, overdue_slack_s = 1;
-
 typedef struct {
     double elapsed_s; /* at its last result */
     int unfinished;   /* nodes */
     bool has_several_nodes, interrupted;
+    bool has_culprit; /* a record names a node that stalled, or had an error */
 } job;
 
 typedef struct {
@@ -60,16 +58,17 @@ static void enter(timeline *t, const hpl_result *r)
 }
 
 /* A node is at fault if the job went on long after its next result was due, or if all the other
- * nodes finished. A job on one node shows that it was stopped only by a signal's record. */
+ * nodes finished and none is known to have ended the job. A job on one node shows that it was
+ * stopped only by a signal's record. */
 static bool stopped_with_job(timeline *t, const char *run, node n, int next_test)
 {
     const job *j = job_of(t, run);
     if (!j->has_several_nodes)
         return j->interrupted;
     const double usual_s = hpl_sample_median(lengths_of(t, run, next_test));
-    const double due_s = overdue_factor * fmax(usual_s, n.longest_s) + overdue_slack_s;
-    const bool overdue = !isnan(usual_s) && j->elapsed_s - n.elapsed_s > due_s;
-    return !overdue && j->unfinished > 1;
+    const bool overdue =
+        !isnan(usual_s) && hpl_is_overdue(j->elapsed_s - n.elapsed_s, fmax(usual_s, n.longest_s));
+    return !overdue && (j->unfinished > 1 || j->has_culprit);
 }
 
 void hpl_explain_stops(hpl_results *results)
@@ -83,8 +82,10 @@ void hpl_explain_stops(hpl_results *results)
     for (const hpl_result *r = results->items; r < end; r++)
         if (r->run)
             enter(&t, r);
-    for (int i = 0; i < results->expected_count; i++)
+    for (int i = 0; i < results->expected_count; i++) {
         job_of(&t, expected[i].run)->unfinished += expected[i].missing;
+        job_of(&t, expected[i].run)->has_culprit |= expected[i].ended_job;
+    }
     for (hpl_result *r = results->items; r < end; r++) {
         const int next_test = r->test < r->planned.tests ? r->test + 1 : 1;
         r->stopped_with_job =

@@ -3,6 +3,7 @@
 #include "compare/print.h"
 
 #include "base/arith.h"
+#include "compare/index.h"
 #include "compare/phrases.h"
 
 #include <ctype.h>
@@ -25,29 +26,35 @@ void hpl_print_verdict(FILE *out, const hpl_acceptance *a)
 }
 
 /* The list goes into commands, where a comma or a bracket would name other hosts. */
-static bool is_plain(const char *name)
+static bool is_plain(const char *name, int length)
 {
-    for (const char *c = name; *c; c++)
+    for (const char *c = name; c < name + length; c++)
         if (!isalnum((unsigned char)*c) && !strchr(c == name ? "_" : "_.-/", *c))
             return false;
-    return *name != '\0';
+    return length > 0;
 }
 
 void hpl_print_drain_list(FILE *out, const hpl_acceptance *a)
 {
     bool has_files = false;
+    hpl_index listed = {0};
     for (const hpl_node *node = a->nodes; node < a->nodes + a->count; node++) {
         if (node->state != HPL_NODE_FAILED)
             continue;
-        if (is_plain(node->name))
-            fprintf(out, "%s\n", node->name);
+        const int length = (int)(node->is_host ? hpl_host_length(node->name) : strlen(node->name));
+        const int known = listed.count;
+        if (hpl_index_of(&listed, "%.*s", length, node->name) < known)
+            continue;
+        if (is_plain(node->name, length))
+            fprintf(out, "%.*s\n", length, node->name);
         else
             fprintf(stderr,
                     "Warning: \"%s\" failed, but is not a valid host name, so the drain list lacks "
                     "it\n",
                     node->name);
-        has_files |= is_plain(node->name) && !node->is_host;
+        has_files |= is_plain(node->name, length) && !node->is_host;
     }
+    hpl_index_destroy(&listed);
     if (has_files)
         fputs("Warning: the drain list has the file's name where a log names no host; HOST=FILE "
               "gives it one\n",

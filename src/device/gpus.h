@@ -31,6 +31,9 @@ typedef struct {
     size_t reach;          /* 0; or the most that a solve can use, since allocations are limited */
     size_t cap;  /* 0; or, set before opening, the most that the process means to allocate on it */
     int sharers; /* 0; or, set before opening, the processes that are to have it, this one too */
+    /* Once it is open: whether it has the large kernel, after giving that up unless `keep`. NULL if
+     * its back end has none. */
+    bool (*keep_large_kernel)(hpl_device *device, bool keep);
 } hpl_gpu;
 
 /* The user's choice of devices. */
@@ -46,6 +49,12 @@ typedef struct {
 } hpl_bad_setting;
 
 enum { HPL_BAD_SETTINGS_MAX = 4 };
+
+/* What a back end chose by timings as it opened a GPU. Both change the rounding. */
+typedef struct {
+    double slice_flops;
+    bool large_kernel; /* smaller products take the large product's kernel */
+} hpl_gpu_choices;
 
 typedef struct {
     const char *key, *title;   /* "cuda", "CUDA" */
@@ -76,6 +85,10 @@ static inline const hpl_gpu_backend *hpl_backend_of(const hpl_gpu *gpu)
 {
     return &hpl_gpu_backends[gpu->kind];
 }
+
+/* For a GPU that is open as `device`. Adopting fails if it needs a kernel that was given up. */
+hpl_gpu_choices hpl_gpu_choices_of(const hpl_gpu *gpu, hpl_device *device);
+bool hpl_gpu_adopt_choices(const hpl_gpu *gpu, hpl_device *device, hpl_gpu_choices choices);
 
 /* Whether that variable gives the card fewer work queues than a back end has queues. */
 bool hpl_too_few_work_queues(const char *variable, hpl_bad_setting *found);

@@ -2,13 +2,13 @@
 #include "grid/nodes.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-/* The FNV-1a hash of the two. */
 static uint64_t identity_of_host(void)
 {
     char text[2 * HOST_NAME_MAX] = "";
@@ -18,10 +18,17 @@ static uint64_t identity_of_host(void)
         text[HOST_NAME_MAX + fread(text + HOST_NAME_MAX, 1, HOST_NAME_MAX - 1, boot)] = '\0';
         fclose(boot);
     }
-    uint64_t hash = 0xcbf29ce484222325;
-    for (size_t i = 0; i < sizeof text; i++)
-        hash = (hash ^ (unsigned char)text[i]) * 0x100000001b3;
-    return hash;
+    return hpl_hash(HPL_EMPTY_HASH, text, sizeof text);
+}
+
+/* A colour has 31 bits, too few to tell ten thousand hosts apart. */
+MPI_Comm hpl_split_by_hash(MPI_Comm comm, uint64_t hash)
+{
+    MPI_Comm by_low_bits, part;
+    MPI_Comm_split(comm, (int)(hash & INT_MAX), 0, &by_low_bits);
+    MPI_Comm_split(by_low_bits, (int)(hash >> 33), 0, &part);
+    MPI_Comm_free(&by_low_bits);
+    return part;
 }
 
 /* MPI's groups that share memory can be smaller than a node: MPICH's launcher makes one of each
@@ -29,16 +36,12 @@ static uint64_t identity_of_host(void)
  * joined where they have the same host name and the same running kernel. */
 MPI_Comm hpl_split_by_node(MPI_Comm comm)
 {
-    MPI_Comm sharers, alike, node;
+    MPI_Comm sharers;
     uint64_t host = identity_of_host();
     MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &sharers);
     MPI_Bcast(&host, 1, MPI_UINT64_T, 0, sharers); /* they stay together, whatever their names */
-    /* A colour has 31 bits, too few to tell ten thousand hosts apart. */
-    MPI_Comm_split(comm, (int)(host & INT_MAX), 0, &alike);
-    MPI_Comm_split(alike, (int)(host >> 33), 0, &node);
     MPI_Comm_free(&sharers);
-    MPI_Comm_free(&alike);
-    return node;
+    return hpl_split_by_hash(comm, host);
 }
 
 /* Turns node_of from each rank's first neighbour into its node's number, and lists the members. */

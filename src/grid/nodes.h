@@ -8,6 +8,8 @@
 /* Collective. The ranks of `comm` that are on this one's node, in their order. The caller frees it.
  */
 MPI_Comm hpl_split_by_node(MPI_Comm comm);
+/* Likewise, those that give the same hash. */
+MPI_Comm hpl_split_by_hash(MPI_Comm comm, uint64_t hash);
 
 /* A communicator's ranks, grouped by node. Nodes are numbered in the order of their first ranks. */
 typedef struct {

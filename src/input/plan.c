@@ -57,6 +57,7 @@ int hpl_plan_override(hpl_plan *plan, const hpl_overrides *overrides, int ranks)
     override(&plan->q, &overrides->q);
     plan->strip = overrides->strip;
     plan->regime = overrides->regime;
+    plan->regime.each_node |= plan->regime.each_gpu;
     /* So that a job script can be rehearsed as it is. */
     if (plan->regime.stop_after_s > 0)
         plan->regime.duration_s = plan->regime.min_gflops = plan->regime.repeat = 0;

@@ -25,6 +25,7 @@ typedef struct {
     double stop_after_s; /* makes each test a rehearsal of this length */
     double rpeak_gflops; /* of the largest grid; 0 to work it out */
     bool each_node;      /* every node runs the tests by itself */
+    bool each_gpu;       /* and within it every rank; implies each_node */
 } hpl_regime;
 
 /* Plain data, so that one broadcast shares it. */
@@ -41,6 +42,8 @@ typedef struct {
     int strip;
     hpl_transport_choice transport;
     hpl_offload offload;
+    double gpu_memory;     /* rank 0's --gpu-memory */
+    bool measures_balance; /* --balance auto */
     hpl_regime regime;
     int swap, swap_threshold, l1_plain, u_plain, equilibrate, align; /* only echoed */
 } hpl_plan;
@@ -83,6 +86,11 @@ static inline bool hpl_plan_writes_file(const hpl_plan *plan)
 static inline bool hpl_plan_repeats(const hpl_plan *plan)
 {
     return plan->regime.repeat > 1 || plan->regime.duration_s > 0;
+}
+
+static inline bool hpl_plan_is_burn_in(const hpl_plan *plan)
+{
+    return hpl_plan_repeats(plan) || plan->regime.each_node;
 }
 
 /* Whether a round that ends at that time is the last. Rounds are numbered from 1. */

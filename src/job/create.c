@@ -4,7 +4,9 @@
 
 #include "base/error.h"
 #include "device/cpu/cpu.h"
+#include "job/alike.h"
 #include "job/energy.h"
+#include "job/fallback.h"
 #include "job/node.h"
 #include "job/shared_gpu.h"
 
@@ -153,7 +155,7 @@ static int find_domains(hpl_job_node *node, const hpl_job_options *options)
     return domains <= HPL_MOST_DOMAINS ? domains : 1;
 }
 
-static int start_engine(hpl_job *job, const hpl_job_options *options)
+static int start_team(hpl_job *job, const hpl_job_options *options)
 {
     const hpl_binding *binding = hpl_node_binding(job->node);
     hpl_engine *engine = &job->engine;
@@ -164,28 +166,41 @@ static int start_engine(hpl_job *job, const hpl_job_options *options)
     engine->reach_bytes = caches.in_reach;
     hpl_kernels_fit_cache(caches.level_2);
     bind_memory(job->node, options);
-    int status = hpl_team_create(&engine->team,
-                                 (hpl_team_options){.threads = binding->threads,
-                                                    .crowded = binding->crowded || cores_shared,
-                                                    .naps = cores_shared,
-                                                    .enter = enter_thread,
-                                                    .context = job->node,
-                                                    .domains = domains,
-                                                    .domain_of = job->node->domain_of});
-    if (!status)
-        status = hpl_kernels_select(&engine->kernels, options->kernel);
-    if (!status)
-        status = hpl_cpu_open(&engine->cpu, engine->team, engine->kernels);
+    const int status = hpl_team_create(
+        &engine->team, (hpl_team_options){.threads = binding->threads,
+                                          .crowded = binding->crowded || cores_shared,
+                                          .naps = cores_shared,
+                                          .enter = enter_thread,
+                                          .context = job->node,
+                                          .domains = domains,
+                                          .domain_of = job->node->domain_of});
+    return status ? status : hpl_kernels_select(&engine->kernels, options->kernel);
+}
+
+static bool is_timed(const char *kernel)
+{
+    return !kernel || strcmp(kernel, "auto") == 0;
+}
+
+/* Collective, with one status for all. */
+static int start_engine(hpl_job *job, const hpl_job_options *options)
+{
+    hpl_engine *engine = &job->engine;
+    int status = hpl_agree(job->comm, start_team(job, options));
+    if (status)
+        return status;
+    hpl_job_agree_on_kernels(job, is_timed(options->kernel));
+    status = hpl_cpu_open(&engine->cpu, engine->team, engine->kernels);
     if (job->on_host)
         engine->device = engine->cpu;
-    return status;
+    return hpl_agree(job->comm, status);
 }
 
 /* A plan refuses the kernels that a run would refuse, but times none. */
 static int check_kernel(const char *name)
 {
     const hpl_kernels *kernels = NULL;
-    return name && strcmp(name, "auto") != 0 ? hpl_kernels_select(&kernels, name) : HPL_OK;
+    return is_timed(name) ? HPL_OK : hpl_kernels_select(&kernels, name);
 }
 
 static void name_device(const hpl_job *job, hpl_rank_info *info)
@@ -195,6 +210,19 @@ static void name_device(const hpl_job *job, hpl_rank_info *info)
              job->engine.device ? job->engine.device->name
              : gpu              ? gpu->title
                                 : "cpu");
+    snprintf(info->kernel, sizeof info->kernel, "%s",
+             job->engine.kernels ? job->engine.kernels->name : "");
+    info->lost_gpu =
+        !gpu && *info->fallback && hpl_explain_fallback(info->fallback, "").card != HPL_NO_CARD;
+}
+
+static void identify_card(const hpl_job *job, hpl_rank_info *info)
+{
+    const hpl_gpu *gpu = hpl_node_gpu(job->node);
+    hpl_nvml *nvml = NULL;
+    if (gpu && gpu->nvidia && hpl_nvml_open(&nvml, hpl_gpu_address(gpu->bus_id).text) == HPL_OK)
+        info->card = hpl_nvml_identity(nvml);
+    hpl_nvml_close(nvml);
 }
 
 static void note_bad_settings(const hpl_job *job, hpl_rank_info *info)
@@ -254,8 +282,8 @@ int hpl_job_create(hpl_job *job, MPI_Comm comm, const hpl_job_options *options)
     if (!status) {
         hpl_heartbeat_enter(HPL_SETTING_UP);
         job->on_host = hpl_node_binding(job->node)->gpu < 0;
-        status = hpl_agree(comm, options->plan_only ? check_kernel(options->kernel)
-                                                    : start_engine(job, options));
+        status = options->plan_only ? hpl_agree(comm, check_kernel(options->kernel))
+                                    : start_engine(job, options);
     }
     if (!status) {
         hpl_node_describe(job->node, &info);
@@ -264,6 +292,7 @@ int hpl_job_create(hpl_job *job, MPI_Comm comm, const hpl_job_options *options)
         note_bad_settings(job, &info);
         snprintf(info.network, sizeof info.network, "%s", options->early.network);
         open_sensors(job, &info);
+        identify_card(job, &info);
         number_nodes(job, &info);
         share_info(job, &info);
         hpl_job_measure_memory(job);

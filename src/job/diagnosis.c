@@ -3,13 +3,12 @@
 
 #include "base/arith.h"
 #include "job/energy.h"
+#include "job/fallback.h"
 #include "job/gemm_rate.h"
 #include "job/node.h"
 #include "job/shared_gpu.h"
 #include "machine/sysfile.h"
 
-#include <glob.h>
-#include <limits.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -32,75 +31,19 @@ void hpl_diagnosis_add(hpl_diagnosis *d, const char *topic, const char *remedy, 
     va_end(args);
 }
 
-/* The class is the start of one. */
-static bool has_card(const char *root, const char *vendor_id, const char *class_id)
-{
-    char pattern[PATH_MAX];
-    glob_t devices = {0};
-    bool found = false;
-    snprintf(pattern, sizeof pattern, "%s/sys/bus/pci/devices/*", root);
-    glob(pattern, 0, NULL, &devices);
-    for (size_t i = 0; i < devices.gl_pathc && !found; i++) {
-        const hpl_sysfile vendor = hpl_sysfile_read("%s/vendor", devices.gl_pathv[i]);
-        const hpl_sysfile class = hpl_sysfile_read("%s/class", devices.gl_pathv[i]);
-        found = strncmp(vendor.text, vendor_id, strlen(vendor_id)) == 0 &&
-                strncmp(class.text, class_id, strlen(class_id)) == 0;
-    }
-    globfree(&devices);
-    return found;
-}
-
-/* AMD's, and those of Intel's that are made for computing. */
-static bool has_opencl_card(const char *root)
-{
-    return has_card(root, "0x1002", "0x03") || has_card(root, "0x1002", "0x12") ||
-           has_card(root, "0x8086", "0x0380");
-}
-
 static void check_fallback(hpl_diagnosis *d, const hpl_rank_info *rank, const char *root)
 {
-    static const struct {
-        const char *words, *remedy;
-        bool needs_card;
-    } cases[] = {
-        {"exclusive-process",
-         "start one rank for each GPU, and end other processes on it; or run MPS", false},
-        {"Prohibited", "as root: nvidia-smi -c DEFAULT", false},
-        {"ranks share the card", "start one rank for each GPU, as run_linpack does", false},
-        {"CLBlast not found", "install CLBlast, and put its folder in LD_LIBRARY_PATH", false},
-        {"no FP64", "use a card with double precision, or --device cpu", false},
-        {"no OpenCL 1.2", "install the card's current OpenCL runtime", false},
-        {"no OpenCL GPU matches", "name a GPU; only --device opencl takes other devices", false},
-        {"OpenCL library", "install the card's OpenCL runtime and an ICD loader", false},
-        {"OpenCL platform", "install the card's OpenCL runtime, and see that clinfo lists it",
-         false},
-        {"on opencl:", "see whether clinfo works, and whether other processes hold the card",
-         false},
-        {"stub", "take the toolkit's stubs folder out of LD_LIBRARY_PATH", false},
-        {"too old", "update the driver, or build with an older toolkit (--with-cuda=DIR)", false},
-        {"no NVIDIA driver", "install the driver; in a container, pass the GPUs in (--gpus all)",
-         true},
-        {"CUDA_VISIBLE_DEVICES", "unset that variable, or ask the scheduler for GPUs", false},
-        {"no CUDA device", "see whether nvidia-smi lists the card and /dev/nvidia* is readable",
-         true},
-        {"cuBLAS", "install this toolkit's cuBLAS, and put its folder in LD_LIBRARY_PATH", false},
-        {"no kernel", "build for this card: configure --with-cuda-arch", false},
-        {"in this build", "install the CUDA toolkit, and configure --with-cuda=DIR", true},
-        {"", "see in nvidia-smi whether the card is healthy and free of other processes", false},
-    };
     const char *reason = rank->fallback;
-    int i = 0;
-    while (!strstr(reason, cases[i].words))
-        i++;
+    const hpl_fallback fallback = hpl_explain_fallback(reason, root);
     if (*rank->gpu)
-        hpl_diagnosis_add(d, "GPU", cases[i].remedy, "used through OpenCL, not CUDA: %s", reason);
-    else if (!cases[i].needs_card || has_card(root, "0x10de", "0x03"))
-        hpl_diagnosis_add(d, "GPU", cases[i].remedy, "not used: %s", reason);
-    else if (has_opencl_card(root))
+        hpl_diagnosis_add(d, "GPU", fallback.remedy, "used through OpenCL, not CUDA: %s", reason);
+    else if (fallback.card == HPL_OTHER_CARD)
         hpl_diagnosis_add(
             d, "GPU",
             "install its OpenCL runtime, and join the group render; --device opencl says more",
             "an AMD or Intel card is not used");
+    else if (fallback.card == HPL_CARD_AT_FAULT || fallback.is_mistake)
+        hpl_diagnosis_add(d, "GPU", fallback.remedy, "not used: %s", reason);
     else
         hpl_diagnosis_add(d, "GPU", NULL, "no NVIDIA card, so the CPU does the update");
 }

@@ -53,10 +53,18 @@ void hpl_sensors_open(hpl_sensors *sensors, const hpl_job *job, const char *root
     note(sensors, HPL_SENSOR_GPU, err);
 }
 
+void hpl_sensors_keep_only_gpu(hpl_sensors *sensors)
+{
+    for (hpl_sensor_kind kind = 0; kind < HPL_SENSOR_GPU; kind++) {
+        hpl_rapl_close(sensors->rapl[kind]);
+        sensors->rapl[kind] = NULL;
+        sensors->due[kind] = false;
+    }
+}
+
 void hpl_sensors_close(hpl_sensors *sensors)
 {
-    for (hpl_sensor_kind kind = 0; kind < HPL_SENSOR_GPU; kind++)
-        hpl_rapl_close(sensors->rapl[kind]);
+    hpl_sensors_keep_only_gpu(sensors);
     hpl_nvml_close(sensors->nvml);
     *sensors = (hpl_sensors){0};
 }
@@ -76,9 +84,19 @@ static void read_throttling(hpl_reading *reading)
         reading->throttled = now | (reading->throttled < 0 ? 0 : reading->throttled);
 }
 
+/* The first call leaves the counts, and the second their rise. */
+static void read_ecc_errors(hpl_reading *reading)
+{
+    const hpl_nvml *nvml = reading->sensors->nvml;
+    for (hpl_ecc_kind kind = 0; kind < HPL_ECC_KINDS; kind++)
+        reading->ecc_errors[kind] =
+            nvml ? hpl_nvml_ecc_errors(nvml, kind) - reading->ecc_errors[kind] : NAN;
+}
+
 hpl_reading hpl_reading_start(const hpl_sensors *sensors)
 {
     hpl_reading reading = {.sensors = sensors, .throttled = -1};
+    read_ecc_errors(&reading);
     read_rapl(&reading);
     memset(reading.joules, 0, sizeof reading.joules);
     if (sensors->nvml)
@@ -108,6 +126,7 @@ void hpl_reading_stop(hpl_reading *reading)
     if (reading->sensors->nvml)
         reading->joules[HPL_SENSOR_GPU] += hpl_nvml_joules(reading->sensors->nvml);
     read_throttling(reading);
+    read_ecc_errors(reading);
 }
 
 hpl_energy hpl_energy_sum(const hpl_reading *reading, double seconds, MPI_Comm grid)

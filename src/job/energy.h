@@ -31,6 +31,8 @@ typedef struct hpl_sensors {
  * zeroed sensors. */
 void hpl_sensors_open(hpl_sensors *sensors, const hpl_job *job, const char *root);
 void hpl_sensors_close(hpl_sensors *sensors);
+/* For a rank whose neighbours run tests of their own, and draw power on the same CPUs. */
+void hpl_sensors_keep_only_gpu(hpl_sensors *sensors);
 
 /* One rank's readings during one solve. */
 typedef struct {
@@ -38,6 +40,7 @@ typedef struct {
     double joules[HPL_SENSOR_KINDS];
     double polled;
     int throttled; /* the HPL_THROTTLE_ bits seen so far; negative if none could be read */
+    double ecc_errors[HPL_ECC_KINDS]; /* their rise, once it has stopped; NaN if unknown */
 } hpl_reading;
 
 /* Local. Poll as often as you like: it looks at the sensors every few seconds. */

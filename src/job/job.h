@@ -7,6 +7,7 @@
 #include "lu/lu.h"
 #include "machine/budget.h"
 #include "machine/network.h"
+#include "machine/nvml.h"
 #include "machine/placement.h"
 #include "tuning/balance.h"
 #include "tuning/measure.h"
@@ -69,12 +70,16 @@ typedef struct {
     int threads;
     char binding[128];      /* how the mask came about, such as that it was widened */
     char fallback[256];     /* why `auto` took the CPU, or OpenCL on an NVIDIA card; "" otherwise */
+    bool lost_gpu;          /* it took the CPU beside a card that it could not use */
+    char kernel[16];        /* the CPU's; "" if plan_only */
     char bad_settings[384]; /* the variables that slow its GPU, and how */
     char network[HPL_NETWORK_NAMES_MAX]; /* the cards that it chose for UCX, if it did */
     char gpu[96];                        /* the card's model; "" if it has none */
-    int gpu_sharers;                     /* the ranks on that card, this one included */
-    bool gpu_is_cpu;                     /* it is an OpenCL device on the host's cores */
-    int node_gpus;                       /* the GPUs that the ranks of its node see */
+    char bus_id[32];                     /* as in hpl_gpu */
+    hpl_card_identity card;
+    int gpu_sharers;      /* the ranks on that card, this one included */
+    bool gpu_is_cpu;      /* it is an OpenCL device on the host's cores */
+    int node_gpus;        /* the GPUs that the ranks of its node see */
     int unused_gpus;      /* on a node's first rank: those that its ranks see and none has taken */
     char unmeasured[224]; /* the energy sensors that it should read and cannot, and why */
     /* What it adds to the peak of the ranks before it: no units where it shares theirs. */
@@ -104,6 +109,7 @@ typedef struct {
     hpl_balancing balancing;
     hpl_capacity *capacities; /* of every rank of the whole job, if it balances; otherwise NULL */
     const int *members;       /* in the job of a node: its ranks' numbers in the whole job */
+    bool alone;               /* it is the job of one rank, whose neighbours have theirs */
     hpl_rank_info own;
     hpl_rank_info *ranks; /* all of them, on rank 0 only */
     struct hpl_job_node *node;
@@ -135,6 +141,9 @@ void hpl_job_destroy(hpl_job *job);
 /* Local. The ranks of this node as a job of their own, with no list of ranks. It borrows from
  * `job`, and is not to be destroyed. */
 hpl_job hpl_job_of_node(const hpl_job *job);
+/* Likewise for this rank alone. Its neighbours are taken to run the same tests at other times, so
+ * it goes by the memory that was free at the start. */
+hpl_job hpl_job_of_rank(const hpl_job *job);
 /* Collective. The fewest ranks that any node of `comm` has. */
 int hpl_job_smallest_node(MPI_Comm comm);
 
@@ -144,11 +153,11 @@ void hpl_job_measure_memory(const hpl_job *job);
 /* Local. The block size for a test whose user named none. */
 int64_t hpl_job_default_nb(const hpl_job *job, int64_t n, int p, int q);
 
-/* Collective over the job, with one status for all. Lowers the test's budget of device memory to
- * what is free now, gives it this rank's parameters under --balance, and checks, without
- * allocating, that it fits: each node's ranks together in its free memory and cgroup limit, pinned
- * memory included, and each rank in that budget. If not, it fails with HPL_NO_RESOURCE, hpl_error()
- * says what is short and where, and *room is set. */
+/* Collective over the job, with one status for all. Lowers the test's budget of device memory if
+ * its solve would not fit in what is free now, gives it this rank's parameters under --balance, and
+ * checks, without allocating, that it fits: each node's ranks together in its free memory and
+ * cgroup limit, pinned memory included, and each rank in that budget. If not, it fails with
+ * HPL_NO_RESOURCE, hpl_error() says what is short and where, and *room is set. */
 int hpl_job_check_memory(const hpl_job *job, hpl_test *test, hpl_room *room);
 
 /* Collective. The largest N for a test like this within that amount of memory; 0 if none fits. If

@@ -75,6 +75,8 @@ void hpl_job_measure_memory(const hpl_job *job)
 {
     hpl_job_node *node = job->node;
     const hpl_binding *binding = hpl_node_binding(node);
+    if (job->alone)
+        return;
     MPI_Barrier(node->comm); /* until the neighbours have freed their last test */
     const bool gpus_counted = !job->on_host && hpl_node_gpu(node)->is_numa_node;
     node->node_memory = less(gpus_counted ? hpl_budget_beside_gpus("") : hpl_budget_node(""),
@@ -93,7 +95,7 @@ void hpl_job_measure_memory(const hpl_job *job)
 static bool find_place(const hpl_job *job, int i, const hpl_test *test, hpl_place *place,
                        hpl_lu_params *params)
 {
-    const int rank = job->nodes == 1 ? i : job->node->ranks[i];
+    const int rank = job->alone ? 0 : job->nodes == 1 ? i : job->node->ranks[i];
     *params = test->params;
     if (rank >= (int64_t)test->p * test->q)
         return false;
@@ -205,12 +207,27 @@ static int64_t largest_nb(const hpl_job *job, hpl_test test)
     return test.params.nb;
 }
 
+/* The budget shapes the solve, and so its rounding. It therefore outlasts a small loss of free
+ * memory, as when a library loads more kernels: the GPU's reserve is there for that. */
+static bool keeps_budget(const hpl_job *job, const hpl_test *test)
+{
+    if (job->capacities || !hpl_offload_has_gpus(&test->params.offload))
+        return false;
+    bool keeps = true;
+    if (!job->on_host && job->node->device_bytes < test->params.offload.device_bytes) {
+        const double spare = (double)hpl_node_gpu(job->node)->reserve / 2 / job->own.gpu_sharers;
+        keeps = footprint_of(job, job->node->index, test).device <= job->node->device_bytes + spare;
+    }
+    MPI_Allreduce(MPI_IN_PLACE, &keeps, 1, MPI_C_BOOL, MPI_LAND, job->comm);
+    return keeps;
+}
+
 int hpl_job_check_memory(const hpl_job *job, hpl_test *test, hpl_room *room)
 {
     hpl_offload *offload = &test->params.offload;
     if (test->params.n > SMALL_N)
         hpl_job_measure_memory(job);
-    if (!job->all_on_host)
+    if (!job->all_on_host && !keeps_budget(job, test))
         offload->device_bytes = fmin(hpl_offload_budget(offload), job->node->device_bytes);
     /* Columns move to the host for the CPU's sake only if it has room for them. */
     if (!job->all_on_host && offload->cpu_share == HPL_AUTO_SHARE && !fits(job, test, false))

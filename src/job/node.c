@@ -185,6 +185,7 @@ void hpl_node_describe(const hpl_job_node *node, hpl_rank_info *info)
     info->unused_gpus = node->index == 0 ? count_gpus(node, true) : 0;
     if (binding->gpu >= 0) {
         snprintf(info->gpu, sizeof info->gpu, "%s", node->gpus[binding->gpu].name);
+        snprintf(info->bus_id, sizeof info->bus_id, "%s", node->gpus[binding->gpu].bus_id);
         info->gpu_sharers = hpl_node_gpu_takers(node, hpl_placement_gpu(binding, request));
         info->gpu_is_cpu = node->gpus[binding->gpu].shares_cores;
     }

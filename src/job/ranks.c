@@ -20,6 +20,17 @@ hpl_job hpl_job_of_node(const hpl_job *job)
     return part;
 }
 
+hpl_job hpl_job_of_rank(const hpl_job *job)
+{
+    hpl_job part = hpl_job_of_node(job);
+    part.comm = MPI_COMM_SELF;
+    part.rank = 0;
+    part.size = 1;
+    part.members = &job->node->ranks[job->node->index];
+    part.alone = true;
+    return part;
+}
+
 int hpl_job_smallest_node(MPI_Comm comm)
 {
     MPI_Comm node = hpl_split_by_node(comm);

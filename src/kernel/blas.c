@@ -68,6 +68,7 @@ static void panel_gemm(int64_t m, int64_t n, int64_t k, const double *a, int64_t
 
 const hpl_kernels hpl_kernels_blas = {
     .name = "blas",
+    .rounds_by_shape = true,
     .unit = {UNIT, UNIT},
     .largest = largest,
     .solve = solve,

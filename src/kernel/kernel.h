@@ -40,6 +40,7 @@ enum { HPL_KERNEL_WORK = 1 << 17 };
 
 typedef struct hpl_kernels {
     const char *name;
+    bool rounds_by_shape; /* so its bits may depend on how a product is cut into tiles */
 
     /* Tiles start at multiples of `unit`, and are best kept within `largest(k)`. */
     struct {
@@ -61,6 +62,9 @@ typedef struct hpl_kernels {
  * the best set that this CPU runs against the BLAS and takes the faster. Fails with HPL_BAD_INPUT
  * for another name, and HPL_NO_RESOURCE if the CPU lacks the instructions. */
 int hpl_kernels_select(const hpl_kernels **kernels, const char *name);
+
+/* The widest packed set that this CPU runs; NULL if it runs none. */
+const hpl_kernels *hpl_kernels_packed(void);
 
 /* Sizes the packed sets' tiles for a core's second-level cache; 0 for the usual one. Call it before
  * any thread multiplies. */

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* hpl_gemm_kernel for a panel's tall, narrow products. Vectors run down the columns, so the
- * register block sees the transposed product. */
+ * register block sees the transposed product. Every element is rounded alike, wherever it lies in
+ * c, so the result does not depend on how threads divide the product. */
 #pragma once
 
 #include "base/arith.h"
@@ -8,6 +9,7 @@
 #include "kernel/spread.h"
 
 #include <stdalign.h>
+#include <string.h>
 
 enum {
     PANEL_VECTORS = 3,
@@ -102,6 +104,38 @@ static void panel_rank_1(int64_t m, int64_t n, const double *a, const double *b,
     }
 }
 
+/* c -= a b in fewer than LANES rows, which are padded to a vector. */
+static void panel_last_rows(int64_t m, int64_t n, int64_t k, const double *a, int64_t lda,
+                            const double *b, int64_t ldb, double *c, int64_t ldc)
+{
+    alignas(64) double padded[LANES * PANEL_PACKED_DEPTH], negated[LANES * PANEL_COLS];
+    for (int64_t p = 0; p < k; p++)
+        for (int64_t i = 0; i < LANES; i++)
+            padded[p * LANES + i] = i < m ? a[p * lda + i] : 0;
+    for (int64_t first = 0; first < n; first += PANEL_COLS) {
+        const int64_t cols = hpl_min(PANEL_COLS, n - first);
+        memset(negated, 0, sizeof negated);
+        panel_bands(1, 1, cols, k, padded, 0, (micro_strides){ldb, 1, LANES, 0}, b + first * ldb,
+                    negated, LANES);
+        for (int64_t j = 0; j < cols; j++)
+            for (int64_t i = 0; i < m; i++)
+                c[(first + j) * ldc + i] += negated[j * LANES + i];
+    }
+}
+
+/* c -= a b with a where it lies, for a k of at most PANEL_PACKED_DEPTH. */
+static void panel_gemm_in_place(int64_t m, int64_t n, int64_t k, const double *a, int64_t lda,
+                                const double *b, int64_t ldb, double *c, int64_t ldc)
+{
+    const micro_strides in_place = {ldb, 1, lda, 0};
+    const int64_t whole = m - m % PANEL_ROWS, last = m - m % LANES;
+    for (int64_t i = 0; i < whole; i += PANEL_ROWS)
+        panel_bands(PANEL_VECTORS, 1, n, k, a + i, 0, in_place, b, c + i, ldc);
+    panel_bands(1, (last - whole) / LANES, n, k, a + whole, LANES, in_place, b, c + whole, ldc);
+    if (last < m)
+        panel_last_rows(m - last, n, k, a + last, lda, b, ldb, c + last, ldc);
+}
+
 static void panel_gemm(int64_t m, int64_t n, int64_t k, const double *a, int64_t lda,
                        const double *b, int64_t ldb, double *c, int64_t ldc)
 {
@@ -109,27 +143,13 @@ static void panel_gemm(int64_t m, int64_t n, int64_t k, const double *a, int64_t
         panel_rank_1(m, n, a, b, ldb, c, ldc);
         return;
     }
-    const micro_strides in_place = {ldb, 1, lda, 0};
-    const int64_t whole = m - m % PANEL_ROWS;
-    if (n >= PANEL_PACKS_FROM) {
-        for (int64_t i = 0; i < whole; i += PANEL_PACKED_ROWS)
-            for (int64_t p = 0; p < k; p += PANEL_PACKED_DEPTH)
-                panel_gemm_packed(hpl_min(PANEL_PACKED_ROWS, whole - i) / PANEL_ROWS, n,
-                                  hpl_min(PANEL_PACKED_DEPTH, k - p), a + p * lda + i, lda, b + p,
-                                  ldb, c + i, ldc);
-    } else {
-        for (int64_t i = 0; i < whole; i += PANEL_ROWS)
-            panel_bands(PANEL_VECTORS, 1, n, k, a + i, 0, in_place, b, c + i, ldc);
-    }
-
-    const int64_t vectors = (m - whole) / LANES;
-    panel_bands(1, vectors, n, k, a + whole, LANES, in_place, b, c + whole, ldc);
-    for (int64_t i = whole + vectors * LANES; i < m; i++) {
-        for (int64_t j = 0; j < n; j++) {
-            double sum = 0;
-            for (int64_t p = 0; p < k; p++)
-                sum += a[p * lda + i] * b[j * ldb + p];
-            c[j * ldc + i] -= sum;
-        }
-    }
+    const int64_t packed = n >= PANEL_PACKS_FROM ? m - m % PANEL_ROWS : 0;
+    for (int64_t i = 0; i < packed; i += PANEL_PACKED_ROWS)
+        for (int64_t p = 0; p < k; p += PANEL_PACKED_DEPTH)
+            panel_gemm_packed(hpl_min(PANEL_PACKED_ROWS, packed - i) / PANEL_ROWS, n,
+                              hpl_min(PANEL_PACKED_DEPTH, k - p), a + p * lda + i, lda, b + p, ldb,
+                              c + i, ldc);
+    for (int64_t p = 0; p < k && packed < m; p += PANEL_PACKED_DEPTH)
+        panel_gemm_in_place(m - packed, n, hpl_min(PANEL_PACKED_DEPTH, k - p), a + p * lda + packed,
+                            lda, b + p, ldb, c + packed, ldc);
 }

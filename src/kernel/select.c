@@ -81,11 +81,17 @@ static bool blas_is_faster(const hpl_kernels *packed)
     return 1.1 * blas_s < packed_s;
 }
 
-static const hpl_kernels *fastest_set(void)
+const hpl_kernels *hpl_kernels_packed(void)
 {
     const hpl_kernels *packed = NULL;
     for (int i = 0; i < HPL_LENGTH(packed_names) && !packed; i++)
         packed = packed_set(packed_names[i]);
+    return packed;
+}
+
+static const hpl_kernels *fastest_set(void)
+{
+    const hpl_kernels *packed = hpl_kernels_packed();
     return packed && !blas_is_faster(packed) ? packed : &hpl_kernels_blas;
 }
 

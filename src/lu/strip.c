@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Each of the panel threads runs the whole recursion on rows of its own, which stay in its cache.
- * Thread 0 leads: it also has the top rows, and it alone pivots and calls MPI. */
+ * Thread 0 leads: it also has the top rows, and it alone pivots and calls MPI. If it goes on alone,
+ * it makes the calls that each of the others would have made, so the rounding stays the same. */
 #include "lu/strip.h"
 
 #include "base/arith.h"
@@ -19,7 +20,7 @@ static const double STALL_S = 500e-6;
 /* Times the stalls' length: trying all threads again then costs a few percent at most. */
 static const double ALONE_FOR = 30;
 
-/* One thread's best row in a column, padded to keep threads off each other's cache lines. */
+/* The best row of a share in a column, padded to keep threads off each other's cache lines. */
 struct hpl_strip_find {
     double magnitude;
     int64_t row;
@@ -30,7 +31,7 @@ typedef struct {
     hpl_strip_solver *solver;
     const hpl_strip *strip;
     int thread, threads;
-    int64_t begin, end; /* the thread's rows */
+    int shares; /* of the rows: one for each thread, unless the leader has them all */
     double busy_since, polled;
     double met; /* when the leader last left a barrier; 0 before its first */
 } panel_thread;
@@ -71,10 +72,8 @@ static bool end_column(panel_thread *me)
             solver->alone_until = hpl_now() + ALONE_FOR * solver->stalled_s;
     }
     barrier(me);
-    if (me->threads > 1 && solver->dismissed) {
+    if (me->threads > 1 && solver->dismissed)
         me->threads = 1;
-        me->end = me->strip->a.rows;
-    }
     return me->thread < me->threads;
 }
 
@@ -114,10 +113,28 @@ static int64_t length(range r)
     return r.end - r.first;
 }
 
-/* This thread's rows from row i on. */
-static range my_rows_from(const panel_thread *me, int64_t i)
+/* The first share has all the top rows; the cuts fall on cache lines. */
+static int64_t first_row_of(const panel_thread *me, int share)
 {
-    return (range){hpl_min(hpl_max(me->begin, i), me->end), me->end};
+    const hpl_strip *strip = me->strip;
+    const int64_t shared = hpl_max(strip->own_row, strip->a.cols);
+    if (share == 0)
+        return strip->own_row;
+    const int64_t cut = shared + (strip->a.rows - shared) * share / me->shares;
+    return hpl_min(hpl_round_up(strip->a.offset + cut, 8) - strip->a.offset, strip->a.rows);
+}
+
+/* The share's rows from row i on. */
+static range rows_from(const panel_thread *me, int share, int64_t i)
+{
+    const int64_t end = first_row_of(me, share + 1);
+    return (range){hpl_min(hpl_max(first_row_of(me, share), i), end), end};
+}
+
+/* They start at the thread's own number. */
+static int end_of_my_shares(const panel_thread *me)
+{
+    return me->threads == 1 ? me->shares : me->thread + 1;
 }
 
 static int64_t columns_per_heartbeat(int64_t products_per_column)
@@ -132,8 +149,8 @@ static void multiply(panel_thread *me, range rows, range done, range cols)
     const int64_t ld = me->strip->a.ld;
     if (length(done) <= 0 || length(cols) <= 0)
         return;
-    const int64_t products = me->thread == 0 ? PRODUCTS_PER_POLL : PRODUCTS_PER_HEARTBEAT;
-    const int64_t most = hpl_round_up(products / (length(done) * length(cols)) + 1, FEWEST_ROWS);
+    const int64_t most =
+        hpl_round_up(PRODUCTS_PER_POLL / (length(done) * length(cols)) + 1, FEWEST_ROWS);
     const int64_t widest = columns_per_heartbeat(FEWEST_ROWS * length(done));
     for (int64_t i = rows.first; i < rows.end; i += most) {
         if (i > rows.first && me->thread == 0)
@@ -145,6 +162,13 @@ static void multiply(panel_thread *me, range rows, range done, range cols)
             hpl_heartbeat(HPL_HEARTBEAT_PROGRESS);
         }
     }
+}
+
+/* The same in this thread's rows, from row i on. */
+static void multiply_my_rows(panel_thread *me, int64_t i, range done, range cols)
+{
+    for (int share = me->thread; share < end_of_my_shares(me); share++)
+        multiply(me, rows_from(me, share, i), done, cols);
 }
 
 /* Turns a(done, cols) into rows of U. */
@@ -196,7 +220,7 @@ static void write_row(const panel_thread *me, int64_t i, const double *values)
         row[j * me->strip->a.ld] = values[j];
 }
 
-/* Picks column j's pivot from the threads' finds and the other ranks', and swaps it into row j. */
+/* Picks column j's pivot from the shares' finds and the other ranks', and swaps it into row j. */
 static void pivot(panel_thread *me, int64_t j)
 {
     const hpl_strip *strip = me->strip;
@@ -206,9 +230,9 @@ static void pivot(panel_thread *me, int64_t j)
     const int64_t to_local = hpl_axis_local(strip->rows, strip->first) - strip->own_row;
 
     const hpl_strip_find *find = solver->finds;
-    for (int thread = 1; thread < me->threads; thread++)
-        if (solver->finds[thread].magnitude > find->magnitude)
-            find = &solver->finds[thread];
+    for (int share = 1; share < me->shares; share++)
+        if (solver->finds[share].magnitude > find->magnitude)
+            find = &solver->finds[share];
     best->claim.magnitude = find->magnitude;
     best->claim.has_top = strip->own_row == 0;
     if (find->magnitude >= 0) {
@@ -242,11 +266,11 @@ static double scale_of(const panel_thread *me, int64_t j)
 
 /* One pass: scales the last column of `applied`, applies them to the one after, and searches that.
  */
-static void update_and_search(const panel_thread *me, range applied)
+static void update_and_search(const panel_thread *me, int share, range applied)
 {
     const int64_t j = applied.end;
-    const range rows = my_rows_from(me, j);
-    hpl_strip_find *find = &me->solver->finds[me->thread];
+    const range rows = rows_from(me, share, j);
+    hpl_strip_find *find = &me->solver->finds[share];
     if (length(rows) == 0) {
         find->magnitude = -1;
         return;
@@ -264,9 +288,10 @@ static void factor_columns(panel_thread *me, range all)
     const hpl_order order = me->solver->params.pfact;
     for (int64_t j = all.first; j < all.end; j++) {
         const range done = {hpl_max(j - 1, all.first), j};
-        update_and_search(me, applied_columns(order, all, done));
+        for (int share = me->thread; share < end_of_my_shares(me); share++)
+            update_and_search(me, share, applied_columns(order, all, done));
         if (order == HPL_RIGHT)
-            multiply(me, my_rows_from(me, j), done, (range){j + 1, all.end});
+            multiply_my_rows(me, j, done, (range){j + 1, all.end});
         barrier(me);
         if (me->thread == 0) {
             pivot(me, j);
@@ -277,7 +302,8 @@ static void factor_columns(panel_thread *me, range all)
             return;
     }
 
-    const range rows = my_rows_from(me, all.end);
+    const range rows = {hpl_max(first_row_of(me, me->thread), all.end),
+                        first_row_of(me, end_of_my_shares(me))};
     const double scale = scale_of(me, all.end - 1);
     double *last = at(me, 0, all.end - 1);
     for (int64_t i = rows.first; i < rows.end; i++)
@@ -304,20 +330,10 @@ static void factor_parts(panel_thread *me, range all)
         if (length(next) == 0)
             return;
         barrier(me);
-        multiply(me, my_rows_from(me, next.first), applied_columns(params->rfact, all, done),
-                 params->rfact == HPL_RIGHT ? (range){next.first, all.end} : next);
+        multiply_my_rows(me, next.first, applied_columns(params->rfact, all, done),
+                         params->rfact == HPL_RIGHT ? (range){next.first, all.end} : next);
         done = next;
     }
-}
-
-/* The leader keeps all the top rows; the cuts fall on cache lines. */
-static int64_t first_row_of(const hpl_strip *strip, int thread, int threads)
-{
-    const int64_t shared = hpl_max(strip->own_row, strip->a.cols);
-    if (thread == 0)
-        return strip->own_row;
-    const int64_t cut = shared + (strip->a.rows - shared) * thread / threads;
-    return hpl_min(hpl_round_up(strip->a.offset + cut, 8) - strip->a.offset, strip->a.rows);
 }
 
 static void run_thread(void *context, int thread, int threads)
@@ -325,8 +341,6 @@ static void run_thread(void *context, int thread, int threads)
     panel_thread me = *(const panel_thread *)context;
     me.thread = thread;
     me.threads = threads;
-    me.begin = first_row_of(me.strip, thread, threads);
-    me.end = first_row_of(me.strip, thread + 1, threads);
     me.busy_since = me.polled = hpl_now();
     factor_parts(&me, (range){0, me.strip->a.cols});
     record_until_now(&me, HPL_PHASE_PANEL);
@@ -334,7 +348,7 @@ static void run_thread(void *context, int thread, int threads)
 
 void hpl_strip_factor(hpl_strip_solver *solver, const hpl_strip *strip)
 {
-    panel_thread each = {.solver = solver, .strip = strip};
+    panel_thread each = {.solver = solver, .strip = strip, .shares = strip->threads};
     const bool alone = strip->threads > 1 && hpl_now() < solver->alone_until;
     solver->worked_s = solver->stalled_s = solver->stalls = 0;
     hpl_team_run(solver->engine.team, alone ? 1 : strip->threads, run_thread, &each);

@@ -19,17 +19,21 @@ enum {
     HW_POWER_BRAKE_SLOWDOWN = 0x80,
 };
 
-enum { CLOCK_SM = 1, TEMPERATURE_GPU = 0 };
+enum { CLOCK_SM = 1, TEMPERATURE_GPU = 0, VOLATILE_ECC = 0 };
 
 typedef struct nvmlDevice_st *card;
 typedef int gauge(card device, int which, unsigned *answer);
 typedef int query(card device, unsigned long long *answer);
+typedef int text_query(card device, char *answer, unsigned size);
 
 struct hpl_nvml {
     card device;
     int (*shutdown)(void);
     query *millijoules, *reasons;
-    gauge *mhz, *celsius; /* may be NULL */
+    /* These may be NULL. */
+    gauge *mhz, *celsius;
+    text_query *uuid, *serial;
+    int (*ecc_errors)(card device, int kind, int counter, unsigned long long *answer);
 };
 
 static bool look_up(void *library, const char *name, void *function)
@@ -56,6 +60,9 @@ static int attach(hpl_nvml *nvml, const char *bus_id)
         return hpl_fail(HPL_NO_RESOURCE, "NVML lacks a function");
     look_up(library, "nvmlDeviceGetClockInfo", (void *)&nvml->mhz);
     look_up(library, "nvmlDeviceGetTemperature", (void *)&nvml->celsius);
+    look_up(library, "nvmlDeviceGetUUID", (void *)&nvml->uuid);
+    look_up(library, "nvmlDeviceGetSerial", (void *)&nvml->serial);
+    look_up(library, "nvmlDeviceGetTotalEccErrors", (void *)&nvml->ecc_errors);
     int status = init();
     if (status == 0 && (status = find(bus_id, &nvml->device)) != 0)
         nvml->shutdown();
@@ -79,6 +86,29 @@ void hpl_nvml_close(hpl_nvml *nvml)
     if (nvml)
         nvml->shutdown();
     free(nvml);
+}
+
+static void read_text(const hpl_nvml *nvml, text_query *read, char *text, unsigned size)
+{
+    if (!read || read(nvml->device, text, size) != 0)
+        *text = '\0';
+}
+
+hpl_card_identity hpl_nvml_identity(const hpl_nvml *nvml)
+{
+    hpl_card_identity identity = {0};
+    read_text(nvml, nvml->uuid, identity.uuid, sizeof identity.uuid);
+    read_text(nvml, nvml->serial, identity.serial, sizeof identity.serial);
+    return identity;
+}
+
+/* hpl_ecc_kind has the values of nvmlMemoryErrorType_t. */
+double hpl_nvml_ecc_errors(const hpl_nvml *nvml, hpl_ecc_kind kind)
+{
+    unsigned long long count;
+    return nvml->ecc_errors && nvml->ecc_errors(nvml->device, (int)kind, VOLATILE_ECC, &count) == 0
+               ? (double)count
+               : NAN;
 }
 
 double hpl_nvml_joules(const hpl_nvml *nvml)

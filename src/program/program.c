@@ -4,12 +4,15 @@
 #include "base/heartbeat.h"
 #include "machine/launched.h"
 #include "program/limits.h"
+#include "program/slow_start.h"
 #include "program/watchdog.h"
 #include "report/classic.h"
 #include "report/sink.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum { START_PATIENCE_S = 30 };
 
 int hpl_complain(int status)
 {
@@ -49,7 +52,9 @@ static void start_mpi(int *argc, char ***argv, int thread_level)
     atexit(check_at_exit);
     if (hpl_world_rank() == 0)
         hpl_limits_warn();
+    hpl_slow_start_watch(START_PATIENCE_S);
     MPI_Init_thread(argc, argv, thread_level, &provided);
+    hpl_slow_start_end();
     hpl_ending_mpi_started();
     hpl_heartbeat_enter(HPL_SETTING_UP);
     MPI_Comm_size(MPI_COMM_WORLD, &size);

@@ -110,6 +110,27 @@ static bool more_suspect(const hpl_answer *a, const hpl_answer *b)
     return a->state != b->state ? a->state > b->state : a->where.column < b->where.column;
 }
 
+static int most_suspect(const hpl_roll *roll)
+{
+    int suspect = 0;
+    for (int rank = 1; rank < roll->size; rank++)
+        if (more_suspect(&roll->answers[rank], &roll->answers[suspect]))
+            suspect = rank;
+    return suspect;
+}
+
+/* A rank may be stuck in a call that waits for a silent one. */
+void hpl_roll_each_culprit(const hpl_roll *roll, hpl_culprit_call *call, void *context)
+{
+    const int suspect = most_suspect(roll);
+    for (int rank = 0; rank < roll->size; rank++) {
+        const hpl_rank_state state = roll->answers[rank].state;
+        if (rank == suspect || state == HPL_RANK_DEVICE_BUSY ||
+            (state > HPL_RANK_DEVICE_BUSY && state == roll->answers[suspect].state))
+            call(context, rank, roll->hosts[rank]);
+    }
+}
+
 void hpl_roll_blame(const hpl_roll *roll, char *text, size_t size)
 {
     static const char *const states[] = {
@@ -120,10 +141,8 @@ void hpl_roll_blame(const hpl_roll *roll, char *text, size_t size)
         [HPL_RANK_SILENT] = "does not answer, so it is stopped, dead or cut off. This rank is in",
     };
     const hpl_answer *answers = roll->answers;
-    int suspect = 0, alike = -1;
-    for (int rank = 1; rank < roll->size; rank++)
-        if (more_suspect(&answers[rank], &answers[suspect]))
-            suspect = rank;
+    const int suspect = most_suspect(roll);
+    int alike = -1;
     const hpl_rank_state state = answers[suspect].state;
     for (int rank = 0; rank < roll->size; rank++)
         alike += answers[rank].state == state;

@@ -27,6 +27,7 @@ typedef struct {
 #define HPL_ROLL_PATIENCE_S 2.0
 
 typedef struct hpl_roll hpl_roll;
+typedef void hpl_culprit_call(void *context, int rank, const char *host);
 
 /* Both are collective over MPI_COMM_WORLD. */
 hpl_roll *hpl_roll_create(void);
@@ -36,5 +37,8 @@ void hpl_roll_destroy(hpl_roll *roll);
 bool hpl_roll_answer(hpl_roll *roll, const hpl_answer *own);
 /* Returns the time since any rank that answers made progress. */
 double hpl_roll_call(hpl_roll *roll, const hpl_answer *own);
+/* For each rank that is at fault, going by the last call. If all wait for others, that is the one
+ * furthest behind. */
+void hpl_roll_each_culprit(const hpl_roll *roll, hpl_culprit_call *call, void *context);
 /* Names the rank that holds up the others, going by the last call. */
 void hpl_roll_blame(const hpl_roll *roll, char *text, size_t size);

@@ -6,7 +6,6 @@
 #include "grid/grid.h"
 #include "input/options.h"
 #include "program/ending.h"
-#include "program/roll_call.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -22,6 +21,7 @@ static double timeout;
 static hpl_roll *roll;                                    /* NULL unless connected */
 static hpl_device *device;                                /* NULL unless one is set */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* guards roll and device */
+static _Thread_local bool has_found_stall;
 
 typedef struct {
     double since_heartbeat_s[HPL_HEARTBEAT_KINDS];
@@ -79,7 +79,15 @@ static void look(timers *t)
         return;
     char blame[HPL_MESSAGE_MAX / 2];
     hpl_roll_blame(roll, blame, sizeof blame);
+    has_found_stall = true;
     hpl_fatal("no progress for %g s: %s", timeout, blame);
+}
+
+bool hpl_watchdog_name_culprits(hpl_culprit_call *call, void *context)
+{
+    if (has_found_stall)
+        hpl_roll_each_culprit(roll, call, context);
+    return has_found_stall;
 }
 
 static void *watch(void *unused)

@@ -2,6 +2,7 @@
 #include "report/attendance.h"
 
 #include "base/clock.h"
+#include "base/overdue.h"
 #include "report/json.h"
 
 #include <stdlib.h>
@@ -10,50 +11,62 @@
 enum { HOSTS_PER_LINE = 8 };
 
 typedef struct hpl_attendee {
-    const char *host;
     int results;
-    double heard; /* when the last came, by hpl_now() */
+    int next_test;
+    double heard;     /* when the last result came, or the run began, by hpl_now() */
+    double elapsed_s; /* of that result */
     bool finished;
 } attendee;
 
 int hpl_attendance_create(hpl_attendance *a, const hpl_plan *plan, const hpl_job *job)
 {
-    *a = (hpl_attendance){.plan = plan, .nodes = plan->regime.each_node ? job->nodes : 1};
+    *a = (hpl_attendance){.plan = plan, .job = job, .solvers = hpl_solver_count(plan, job)};
     snprintf(a->run, sizeof a->run, "%s-%ld-%lld", job->ranks[0].host, (long)getpid(),
              (long long)time(NULL));
-    if (!(a->attendees = calloc((size_t)a->nodes, sizeof *a->attendees)))
+    a->names = hpl_solver_names(plan, job);
+    a->attendees = calloc((size_t)a->solvers, sizeof *a->attendees);
+    a->longest_s = calloc((size_t)hpl_plan_tests(plan), sizeof *a->longest_s);
+    if (!a->names || !a->attendees || !a->longest_s)
         return hpl_fail(HPL_NO_RESOURCE, "no memory for the list of nodes");
-    for (int rank = job->size - 1; rank >= 0; rank--)
-        if (job->ranks[rank].node < a->nodes)
-            a->attendees[job->ranks[rank].node].host = job->ranks[rank].host;
+    for (int i = 0; i < a->solvers; i++)
+        a->attendees[i].heard = hpl_now();
     return HPL_OK;
 }
 
 void hpl_attendance_destroy(hpl_attendance *a)
 {
+    free(a->names);
     free(a->attendees);
+    free(a->longest_s);
     *a = (hpl_attendance){0};
 }
 
 void hpl_attendance_add(hpl_attendance *a, const hpl_outcome *outcome)
 {
-    attendee *node = &a->attendees[outcome->node];
+    attendee *node = &a->attendees[outcome->solver];
+    double *longest_s = &a->longest_s[outcome->index];
+    if (hpl_verdict_is_result(outcome->verdict))
+        *longest_s = fmax(*longest_s, outcome->elapsed_s - node->elapsed_s);
     a->results++;
     node->results++;
+    node->next_test = (outcome->index + 1) % hpl_plan_tests(a->plan);
     node->heard = hpl_now();
-    node->finished = outcome->index + 1 == hpl_plan_tests(a->plan) &&
-                     hpl_plan_ends_with(a->plan, outcome->round, outcome->elapsed_s);
+    node->elapsed_s = outcome->elapsed_s;
+    node->finished =
+        node->next_test == 0 && hpl_plan_ends_with(a->plan, outcome->round, outcome->elapsed_s);
 }
 
-static bool is_burn_in(const hpl_plan *plan)
+double hpl_attendance_overdue_s(const hpl_attendance *a, int solver)
 {
-    return hpl_plan_repeats(plan) || plan->regime.each_node;
+    const attendee *node = &a->attendees[solver];
+    const double silent_s = hpl_now() - node->heard, usual_s = a->longest_s[node->next_test];
+    return !node->finished && usual_s > 0 && hpl_is_overdue(silent_s, usual_s) ? silent_s : 0;
 }
 
 void hpl_attendance_print_plan(FILE *out, const hpl_attendance *a)
 {
     const hpl_regime *regime = &a->plan->regime;
-    if (!is_burn_in(a->plan))
+    if (!hpl_plan_is_burn_in(a->plan))
         return;
     fprintf(out, "Planned: tests %d", hpl_plan_tests(a->plan));
     if (regime->repeat > 0)
@@ -61,37 +74,42 @@ void hpl_attendance_print_plan(FILE *out, const hpl_attendance *a)
     if (regime->duration_s > 0)
         fprintf(out, ", seconds %.10g", regime->duration_s);
     if (regime->each_node)
-        fprintf(out, ", nodes %d", a->nodes);
-    for (int i = 0; regime->each_node && i < a->nodes; i++)
-        fprintf(out, "%s%s", i % HOSTS_PER_LINE ? ", " : "\nHosts  : ", a->attendees[i].host);
+        fprintf(out, ", %s %d", regime->each_gpu ? "GPUs" : "nodes", a->solvers);
+    for (int i = 0; regime->each_node && i < a->solvers; i++)
+        fprintf(out, "%s%s", i % HOSTS_PER_LINE ? ", " : "\nHosts  : ", a->names[i].text);
     fputs("\n\n", out);
 }
 
 void hpl_attendance_print_round(FILE *out, const hpl_attendance *a, const hpl_outcome *outcome)
 {
-    if (is_burn_in(a->plan))
+    if (hpl_plan_is_burn_in(a->plan))
         fprintf(out, "Round  : %d, test %d, done after %.3f s\n", outcome->round,
                 outcome->index + 1, ceil(1000 * outcome->elapsed_s) / 1000);
 }
 
 void hpl_attendance_print_missing(FILE *out, const hpl_attendance *a)
 {
-    for (int i = 0; i < a->nodes && a->plan->regime.each_node; i++) {
+    for (int i = 0; i < a->solvers && a->plan->regime.each_node; i++) {
         const attendee *node = &a->attendees[i];
         if (node->results == 0)
-            fprintf(out, "Missing: %s has sent no result\n", node->host);
+            fprintf(out, "Missing: %s has sent no result\n", a->names[i].text);
         else if (!node->finished)
             fprintf(out,
                     "Missing: %s has not finished; its last result (number %d) came %.0f s ago\n",
-                    node->host, node->results, hpl_now() - node->heard);
+                    a->names[i].text, node->results, hpl_now() - node->heard);
     }
 }
 
-static json_t *hosts_of(const hpl_attendance *a)
+/* The nodes' hosts, or the solvers' names. */
+static json_t *names_of(const hpl_attendance *a, bool of_nodes)
 {
+    const hpl_rank_info *ranks = a->job->ranks;
     json_t *array = json_array();
-    for (int i = 0; i < a->nodes; i++) {
-        if (json_array_append_new(array, hpl_json_text(a->attendees[i].host)) != 0) {
+    for (int i = 0; i < (of_nodes ? a->job->size : a->solvers); i++) {
+        if (of_nodes && (size_t)ranks[i].node < json_array_size(array))
+            continue;
+        if (json_array_append_new(
+                array, hpl_json_text(of_nodes ? ranks[i].host : a->names[i].text)) != 0) {
             json_decref(array);
             return NULL;
         }
@@ -108,8 +126,12 @@ json_t *hpl_attendance_json(const hpl_attendance *a)
                  regime->repeat > 0 ? json_integer(regime->repeat) : json_null());
     hpl_json_put(&object, "duration_s",
                  regime->duration_s > 0 ? hpl_json_number(regime->duration_s) : json_null());
-    hpl_json_put(&object, "nodes", regime->each_node ? json_integer(a->nodes) : json_null());
-    if (a->nodes > 1 && a->results == 1)
-        hpl_json_put(&object, "hosts", hosts_of(a));
+    hpl_json_put(&object, "nodes", regime->each_node ? json_integer(a->job->nodes) : json_null());
+    if (regime->each_node && a->job->nodes > 1 && a->results == 1)
+        hpl_json_put(&object, "hosts", names_of(a, true));
+    if (regime->each_gpu)
+        hpl_json_put(&object, "gpus", json_integer(a->solvers));
+    if (regime->each_gpu && a->results == 1)
+        hpl_json_put(&object, "cards", names_of(a, false));
     return object;
 }

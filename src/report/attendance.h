@@ -4,6 +4,7 @@
 #pragma once
 
 #include "report/outcome.h"
+#include "report/solvers.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -11,9 +12,12 @@
 /* Starts zeroed. */
 typedef struct {
     const hpl_plan *plan;
+    const hpl_job *job;
     char run[128]; /* tells this run from any other */
-    int nodes;     /* 1 without --each-node */
+    int solvers;
+    hpl_solver_name *names;
     struct hpl_attendee *attendees;
+    double *longest_s; /* for each test: from a solver's result before it to its own */
     int results;
 } hpl_attendance;
 
@@ -23,6 +27,9 @@ void hpl_attendance_destroy(hpl_attendance *attendance);
 
 /* Call it before the result is written. */
 void hpl_attendance_add(hpl_attendance *attendance, const hpl_outcome *outcome);
+
+/* For how long the solver has been silent, if its next result is overdue; otherwise 0. */
+double hpl_attendance_overdue_s(const hpl_attendance *attendance, int solver);
 
 /* These print nothing for a single round over the whole job. The last is for an early end. */
 void hpl_attendance_print_plan(FILE *out, const hpl_attendance *attendance);

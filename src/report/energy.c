@@ -23,8 +23,11 @@ static double total(const hpl_energy *energy)
 static double gflops_per_watt(const hpl_outcome *outcome)
 {
     const hpl_energy *energy = &outcome->energy;
+    bool on_gpus = energy->has_gpus;
+    for (int i = 0; outcome->paces && i < outcome->test.p * outcome->test.q; i++)
+        on_gpus &= !outcome->paces[i].idle_gpu;
     if (!hpl_verdict_is_result(outcome->verdict) ||
-        !energy->sensors[energy->has_gpus ? HPL_SENSOR_GPU : HPL_SENSOR_CPU])
+        !energy->sensors[on_gpus ? HPL_SENSOR_GPU : HPL_SENSOR_CPU])
         return NAN;
     return hpl_lu_flops(outcome->test.params.n) / 1e9 / total(energy);
 }

@@ -43,7 +43,7 @@ hpl_idle_ranks hpl_idle_ranks_of(const hpl_plan *plan, const hpl_job *job)
     int fewest = job->size, most = job->size;
     if (plan->regime.each_node)
         count_by_node(job, &fewest, &most);
-    if (most <= used)
+    if (most <= used || plan->regime.each_gpu)
         return idle;
 
     char who[64];

@@ -22,6 +22,11 @@ json_t *hpl_json_text(const char *bytes)
     return text;
 }
 
+json_t *hpl_json_text_or_null(const char *bytes)
+{
+    return *bytes ? hpl_json_text(bytes) : json_null();
+}
+
 json_t *hpl_json_number(double value)
 {
     return isfinite(value) ? json_real(value) : json_null();
@@ -47,4 +52,13 @@ int hpl_json_write_line(FILE *out, json_t *record)
     fwrite(line, 1, length + 1, out);
     free(line);
     return HPL_OK;
+}
+
+json_t *hpl_json_time(time_t when)
+{
+    struct tm utc;
+    char text[32] = "";
+    if (gmtime_r(&when, &utc))
+        strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &utc);
+    return json_string(text);
 }

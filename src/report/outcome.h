@@ -26,16 +26,24 @@ static inline bool hpl_verdict_is_result(hpl_verdict verdict)
     return verdict == HPL_PASSED || verdict == HPL_FAILED || verdict == HPL_UNCHECKED;
 }
 
+/* Two solves of one job with the same `setup` must have the same `x`. */
+typedef struct {
+    uint64_t x;
+    uint64_t setup;    /* all that decides the rounding; 0 if timings during the solve do too */
+    bool reproducible; /* it has a setup, and that is the job's own for this test and hardware */
+} hpl_fingerprint;
+
 typedef struct hpl_outcome {
     hpl_test test;
     int index;        /* the test's number in the plan */
-    int node;         /* the one that ran it, with --each-node; otherwise 0 */
+    int solver;       /* the one that ran it; see solvers.h */
     int round;        /* from 1 */
     double elapsed_s; /* from the start of the first round to the end of this test */
     hpl_verdict verdict;
     time_t started, ended;
     double seconds;               /* unless skipped */
     hpl_norms norms;              /* if passed or failed */
+    hpl_fingerprint fingerprint;  /* if it is a result */
     const hpl_profile *profile;   /* NULL unless one was taken */
     char reason[HPL_MESSAGE_MAX]; /* if skipped, or failed whatever its residual; else "" */
     hpl_room room;                /* if skipped for want of memory; negative otherwise */

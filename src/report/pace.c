@@ -2,7 +2,7 @@
 #include "report/pace.h"
 
 #include "base/error.h"
-#include "report/series.h"
+#include "base/sort.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -9,9 +9,11 @@
 #include "job/shared_gpu.h"
 #include "machine/fermi.h"
 #include "report/balance.h"
+#include "report/cards.h"
 #include "report/costly_settings.h"
 #include "report/idle.h"
 #include "report/rpeak.h"
+#include "report/solvers.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -104,6 +106,12 @@ static void fallback(const crowd *c, int index, char text[TEXT_MAX])
     const hpl_rank_info *rank = &c->job->ranks[index];
     const char *lead = *rank->gpu ? "using OpenCL, not CUDA: " : "using the CPU: ";
     snprintf(text, TEXT_MAX, "%s%s", *rank->fallback ? lead : "", rank->fallback);
+}
+
+static void lost_gpu(const crowd *c, int index, char text[TEXT_MAX])
+{
+    if (c->job->ranks[index].lost_gpu)
+        hpl_describe_lost_gpu(&c->job->ranks[index], text, TEXT_MAX);
 }
 
 static void bad_settings(const crowd *c, int index, char text[TEXT_MAX])
@@ -306,6 +314,7 @@ void hpl_print_resources(FILE *out, const hpl_job *job)
     print_folded(out, "Binding", binding, &all);
     print_folded(out, "Network", network, &all);
     print_folded(out, "Device", fallback, &all);
+    print_folded(out, "Warning", lost_gpu, &all);
     print_folded(out, "Warning", bad_settings, &all);
     print_folded(out, "Sensors", unmeasured, &all);
     if (!job->all_on_host)
@@ -387,7 +396,9 @@ static void print_peaks(FILE *out, const hpl_job *job, const hpl_plan *plan)
     if (plan->regime.rpeak_gflops > 0)
         fprintf(out, "Peak   : %.10g Gflop/s for %s%s, from --rpeak\n", plan->regime.rpeak_gflops,
                 smaller_grids ? "the largest grid" : "the grid",
-                plan->regime.each_node ? " of each node" : "");
+                plan->regime.each_gpu    ? " of each GPU"
+                : plan->regime.each_node ? " of each node"
+                                         : "");
     if (plan->regime.rpeak_gflops > 0 && !smaller_grids)
         return;
     const crowd all = survey(job, job->size);
@@ -420,15 +431,16 @@ void hpl_print_job(FILE *out, const hpl_job *job, const hpl_plan *plan, const ch
     if (plan->nb_follows_n && plan->n.count > 1)
         fputs("Note   : each N runs once, with the NB below it.\n", out);
     if (plan->regime.each_node)
-        fprintf(out, "Note   : each node runs the tests by itself; the job has %d.\n", job->nodes);
+        fprintf(out, "Note   : each %s runs the tests by itself; the job has %d.\n",
+                plan->regime.each_gpu ? "GPU" : "node", hpl_solver_count(plan, job));
     print_notes_on_variants(out, job, plan);
     hpl_print_resources(out, job);
     print_peaks(out, job, plan);
-    if (job->size >= hpl_plan_ranks(plan))
+    if (job->size >= hpl_plan_ranks(plan) && !plan->regime.each_gpu)
         print_transport(out, job);
     for (int grid = 0; grid < hpl_min(plan->p.count, LINES_MAX); grid++) {
         /* Nodes that solve by themselves are shown by the first. */
-        const hpl_job solvers = plan->regime.each_node ? hpl_job_of_node(job) : *job;
+        const hpl_job solvers = hpl_solver_job(plan, job);
         const hpl_test test = largest_test(&solvers, plan, grid);
         if (job->balancing.on)
             hpl_print_balance(out, &solvers, &test);
@@ -446,6 +458,8 @@ void hpl_print_job(FILE *out, const hpl_job *job, const hpl_plan *plan, const ch
         const crowd working = survey(job, hpl_plan_ranks(plan));
         print_folded(out, "Warning", unused_gpus, &working);
         print_folded(out, "Warning", handicap, &working);
+    } else if (plan->regime.each_node) {
+        print_folded(out, "Warning", unused_gpus, &all);
     }
     const hpl_idle_ranks idle = hpl_idle_ranks_of(plan, job);
     if (*idle.text)

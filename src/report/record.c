@@ -2,32 +2,18 @@
 #include "report/record.h"
 
 #include "config.h"
+#include "report/cards.h"
 #include "report/energy.h"
 #include "report/partial.h"
 #include "report/preamble.h"
+#include "report/repeats.h"
 #include "report/rpeak.h"
 
 #include <math.h>
 
-enum { SCHEMA = 1 };
-
 const char *const hpl_verdict_names[HPL_VERDICTS] = {
     [HPL_PASSED] = "passed",   [HPL_FAILED] = "failed",       [HPL_UNCHECKED] = "unchecked",
     [HPL_SKIPPED] = "skipped", [HPL_REHEARSED] = "rehearsal", [HPL_INTERRUPTED] = "interrupted"};
-
-static json_t *text_or_null(const char *bytes)
-{
-    return *bytes ? hpl_json_text(bytes) : json_null();
-}
-
-static json_t *timestamp(time_t when)
-{
-    struct tm utc;
-    char text[32] = "";
-    if (gmtime_r(&when, &utc))
-        strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &utc);
-    return json_string(text);
-}
 
 static json_t *norms_of(const hpl_norms *norms)
 {
@@ -41,28 +27,29 @@ static json_t *norms_of(const hpl_norms *norms)
     return object;
 }
 
-static json_t *rank_of(const hpl_rank_info *rank)
+json_t *hpl_record_rank(const hpl_rank_info *rank, const hpl_pace *pace)
 {
     json_t *object = json_object();
     hpl_json_put(&object, "host", hpl_json_text(rank->host));
-    hpl_json_put(&object, "cpu_model", text_or_null(rank->cpu_model));
+    hpl_json_put(&object, "cpu_model", hpl_json_text_or_null(rank->cpu_model));
     hpl_json_put(&object, "cpus", hpl_json_text(rank->cpus));
     hpl_json_put(&object, "numa", hpl_json_text(rank->numa));
     hpl_json_put(&object, "threads", json_integer(rank->threads));
     hpl_json_put(&object, "device", hpl_json_text(rank->device));
-    hpl_json_put(&object, "binding", text_or_null(rank->binding));
-    hpl_json_put(&object, "fallback", text_or_null(rank->fallback));
+    hpl_json_put(&object, "kernel", hpl_json_text_or_null(rank->kernel));
+    hpl_json_put(&object, "gpu", hpl_card_json(rank, pace));
+    hpl_json_put(&object, "binding", hpl_json_text_or_null(rank->binding));
+    hpl_json_put(&object, "fallback", hpl_json_text_or_null(rank->fallback));
     return object;
 }
 
 static json_t *ranks_of(const hpl_outcome *outcome, const hpl_plan *plan, const hpl_job *job)
 {
     json_t *array = json_array();
-    for (int rank = 0, i = 0; i < outcome->test.p * outcome->test.q; rank++) {
-        if (plan->regime.each_node && job->ranks[rank].node != outcome->node)
-            continue;
-        json_t *object = rank_of(&job->ranks[rank]);
+    for (int rank = 0, i = 0; i < outcome->test.p * outcome->test.q; rank++, i++) {
+        rank = hpl_solver_next_rank(plan, job, outcome->solver, rank);
         const hpl_pace *pace = outcome->paces ? &outcome->paces[i] : NULL;
+        json_t *object = hpl_record_rank(&job->ranks[rank], pace);
         hpl_json_put(&object, "update_gflops",
                      hpl_json_number(pace ? hpl_pace_rate(pace) / 1e9 : NAN));
         hpl_json_put(&object, "core_wait_seconds", hpl_json_number(pace ? pace->core_wait_s : NAN));
@@ -72,7 +59,6 @@ static json_t *ranks_of(const hpl_outcome *outcome, const hpl_plan *plan, const 
             json_decref(array);
             return NULL;
         }
-        i++;
     }
     return array;
 }
@@ -84,7 +70,7 @@ static json_t *versions(void)
     hpl_json_put(&object, "blas", hpl_json_text(hpl_blas_describe()));
     hpl_json_put(&object, "mpi", hpl_json_text(hpl_mpi_describe()));
     for (const hpl_gpu_backend *b = hpl_gpu_backends; b < hpl_gpu_backends + HPL_GPU_KINDS; b++)
-        hpl_json_put(&object, b->key, text_or_null(b->versions()));
+        hpl_json_put(&object, b->key, hpl_json_text_or_null(b->versions()));
     return object;
 }
 
@@ -114,6 +100,7 @@ json_t *hpl_record_settings(const hpl_test *test, const hpl_plan *plan)
     hpl_json_put(&object, "ndiv", json_integer(params->ndiv));
     hpl_json_put(&object, "rfact", json_integer(params->rfact));
     hpl_json_put(&object, "balance", weights_of(test));
+    hpl_json_put(&object, "balance_auto", json_boolean(plan->measures_balance));
     hpl_json_put(&object, "bcast", json_integer(params->bcast));
     hpl_json_put(&object, "depth", json_integer(params->depth));
     hpl_json_put(&object, "strip", json_integer(params->strip));
@@ -121,6 +108,10 @@ json_t *hpl_record_settings(const hpl_test *test, const hpl_plan *plan)
                  plan->offload.cpu_share == HPL_AUTO_SHARE
                      ? json_null()
                      : hpl_json_number(plan->offload.cpu_share));
+    hpl_json_put(&object, "gpu_memory",
+                 plan->gpu_memory > 0 ? json_integer(llround(plan->gpu_memory)) : json_null());
+    hpl_json_put(&object, "gpu_aware_mpi", json_boolean(plan->offload.gpu_aware_mpi));
+    hpl_json_put(&object, "transport", json_string(hpl_transport_choices[plan->transport]));
     hpl_json_put(&object, "threshold", hpl_json_number(plan->threshold));
     return object;
 }
@@ -180,6 +171,17 @@ static void put_round(json_t **object, const hpl_outcome *outcome, const hpl_att
     hpl_json_put(object, "planned", hpl_attendance_json(attendance));
 }
 
+static void put_fingerprint(json_t **object, const hpl_outcome *outcome)
+{
+    const hpl_fingerprint print = outcome->fingerprint;
+    const bool solved = hpl_verdict_is_result(outcome->verdict);
+    hpl_json_put(object, "x_hash", solved ? json_string(hpl_digits_of(print.x).text) : json_null());
+    hpl_json_put(object, "setup_hash",
+                 solved && print.setup ? json_string(hpl_digits_of(print.setup).text)
+                                       : json_null());
+    hpl_json_put(object, "reproducible", json_boolean(solved && print.reproducible));
+}
+
 static json_t *record_of(const hpl_outcome *outcome, const hpl_attendance *attendance,
                          const hpl_job *job)
 {
@@ -192,11 +194,15 @@ static json_t *record_of(const hpl_outcome *outcome, const hpl_attendance *atten
     hpl_test_variant(test, variant);
 
     json_t *object = json_object();
-    hpl_json_put(&object, "schema", json_integer(SCHEMA));
+    hpl_json_put(&object, "schema", json_integer(HPL_SCHEMA));
     if (*plan->label)
         hpl_json_put(&object, "label", hpl_json_text(plan->label));
     if (plan->regime.each_node)
-        hpl_json_put(&object, "node", json_integer(outcome->node));
+        hpl_json_put(
+            &object, "node",
+            json_integer(job->ranks[hpl_solver_next_rank(plan, job, outcome->solver, 0)].node));
+    if (plan->regime.each_gpu)
+        hpl_json_put(&object, "card", hpl_json_text(attendance->names[outcome->solver].text));
     hpl_json_put(&object, "n", json_integer(test->params.n));
     hpl_json_put(&object, "nb", json_integer(test->params.nb));
     hpl_json_put(&object, "p", json_integer(test->p));
@@ -222,11 +228,15 @@ static json_t *record_of(const hpl_outcome *outcome, const hpl_attendance *atten
                  ran ? json_string(hpl_transports[outcome->transport].name) : json_null());
     hpl_json_put(&object, "lead", ran ? json_integer(outcome->lead) : json_null());
     hpl_json_put(&object, "norms", checked ? norms_of(&outcome->norms) : json_null());
+    put_fingerprint(&object, outcome);
     hpl_json_put(&object, "offload", ran ? offload_of(outcome) : json_null());
     hpl_json_put(&object, "energy", hpl_energy_json(outcome));
-    hpl_json_put(&object, "start_time", timestamp(outcome->started));
-    hpl_json_put(&object, "end_time", timestamp(outcome->ended));
+    hpl_json_put(&object, "start_time", hpl_json_time(outcome->started));
+    hpl_json_put(&object, "end_time", hpl_json_time(outcome->ended));
     put_rpeak(&object, outcome, hpl_rpeak_of(outcome, plan, job));
+    const int lost = hpl_rank_with_lost_gpu(plan, job, outcome->solver);
+    hpl_json_put(&object, "unusable_gpu",
+                 lost < 0 ? json_null() : hpl_json_text(job->ranks[lost].fallback));
     hpl_json_put(&object, "node_memory_bytes",
                  ran && isfinite(outcome->node_memory) ? json_integer(llround(outcome->node_memory))
                                                        : json_null());

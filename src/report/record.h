@@ -5,6 +5,8 @@
 #include "report/attendance.h"
 #include "report/json.h"
 
+enum { HPL_SCHEMA = 1 };
+
 /* For rank 0. Fails only for want of memory; a failed write shows in `out`. */
 int hpl_record_write(FILE *out, const hpl_outcome *outcome, const hpl_attendance *attendance,
                      const hpl_job *job);
@@ -12,3 +14,5 @@ int hpl_record_write(FILE *out, const hpl_outcome *outcome, const hpl_attendance
 /* Its `status` and its `settings`. */
 extern const char *const hpl_verdict_names[HPL_VERDICTS];
 json_t *hpl_record_settings(const hpl_test *test, const hpl_plan *plan);
+/* What an item of its `ranks` says of the hardware. `pace` may be NULL. */
+json_t *hpl_record_rank(const hpl_rank_info *rank, const hpl_pace *pace);

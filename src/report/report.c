@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "job/estimate.h"
+#include "report/cards.h"
 #include "report/classic.h"
 #include "report/energy.h"
 #include "report/partial.h"
@@ -54,8 +55,8 @@ static int flush(const hpl_report *report)
 
 static int begin(hpl_report *report, const char *source)
 {
-    if (hpl_tally_create(&report->tally, report->plan, report->job) ||
-        hpl_attendance_create(&report->attendance, report->plan, report->job) ||
+    if (hpl_attendance_create(&report->attendance, report->plan, report->job) ||
+        hpl_tally_create(&report->tally, &report->attendance) ||
         (!report->keeps_text && hpl_sink_empty(&report->text)) || hpl_sink_empty(&report->timeline))
         return HPL_NO_RESOURCE;
     if (*report->earlier_run && !rehearses(report))
@@ -106,6 +107,16 @@ static void rescue(const hpl_outcome *outcome)
     hpl_print_result(stderr, outcome);
 }
 
+static void check_repeat(hpl_report *report, const hpl_outcome *outcome)
+{
+    const hpl_fingerprint print = outcome->fingerprint;
+    if (print.setup && hpl_plan_is_burn_in(report->plan))
+        fprintf(report->text.file, "Hash   : x %s, setup %s\n", hpl_digits_of(print.x).text,
+                hpl_digits_of(print.setup).text);
+    hpl_repeats_check(&report->repeats, report->text.file, outcome,
+                      report->attendance.names[outcome->solver].text);
+}
+
 static int write_test(hpl_report *report, const hpl_outcome *outcome)
 {
     FILE *out = report->text.file;
@@ -128,11 +139,14 @@ static int write_test(hpl_report *report, const hpl_outcome *outcome)
             hpl_print_error(out, 0, "%s", outcome->reason);
     }
     if (report->plan->regime.each_node)
-        fprintf(out, "Node   : %s\n", hpl_tally_host(&report->tally, outcome->node));
+        fprintf(out, "Node   : %s\n", report->attendance.names[outcome->solver].text);
     hpl_attendance_print_round(out, &report->attendance, outcome);
-    if (hpl_verdict_is_result(outcome->verdict))
+    if (hpl_verdict_is_result(outcome->verdict)) {
+        check_repeat(report, outcome);
         hpl_rpeak_print(out, hpl_rpeak_of(outcome, report->plan, report->job), outcome);
+    }
     if (outcome->paces) {
+        hpl_cards_print(out, outcome, report->plan, report->job);
         hpl_energy_print(out, outcome, report->job->ranks);
         hpl_paces_print(out, outcome->paces, ranks, report->job->ranks);
         hpl_paces_print_contention(out, outcome->paces, ranks, report->job->ranks,
@@ -284,6 +298,7 @@ int hpl_report_close(hpl_report *report)
     hpl_sinks_lock();
     report->begun = false;
     hpl_telemetry_close(&report->telemetry);
+    hpl_repeats_destroy(&report->repeats);
     hpl_tally_destroy(&report->tally);
     hpl_attendance_destroy(&report->attendance);
     hpl_trace_end(&report->trace);

@@ -6,6 +6,7 @@
 #include "report/attendance.h"
 #include "report/outcome.h"
 #include "report/outputs.h"
+#include "report/repeats.h"
 #include "report/tally.h"
 #include "report/telemetry.h"
 #include "report/trace.h"
@@ -17,6 +18,7 @@ typedef struct {
     hpl_trace trace;
     hpl_tally tally;
     hpl_attendance attendance;
+    hpl_repeats repeats;
     hpl_telemetry telemetry;
     int counts[HPL_VERDICTS];
     bool begun;

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "report/rpeak.h"
 
+#include "report/solvers.h"
+
 #include <math.h>
 
 static double gflops_of(hpl_peak peak)
@@ -13,19 +15,19 @@ hpl_rpeak hpl_rpeak_of(const hpl_outcome *outcome, const hpl_plan *plan, const h
     const int64_t ranks = (int64_t)outcome->test.p * outcome->test.q;
     hpl_rpeak sum = {0};
     int last_node = -1;
-    for (int i = 0, seen = 0; seen < ranks; i++) {
-        const hpl_rank_info *rank = &job->ranks[i];
-        if (plan->regime.each_node && rank->node != outcome->node)
-            continue;
-        seen++;
+    for (int i = 0, next = 0; i < ranks; i++, next++) {
+        next = hpl_solver_next_rank(plan, job, outcome->solver, next);
+        const hpl_rank_info *rank = &job->ranks[next];
+        const bool used_gpu =
+            rank->gpu_sharers > 0 && !(outcome->paces && outcome->paces[i].idle_gpu);
         /* Nodes are numbered in the order of their first ranks. */
         sum.nodes += rank->node > last_node;
         last_node = rank->node > last_node ? rank->node : last_node;
         sum.cores += rank->cpu_peak.units;
-        sum.gpus += rank->first_on_gpu;
-        if (rank->gpu_sharers > 0)
-            sum.gflops += gflops_of(rank->gpu_peak);
-        if (rank->gpu_sharers == 0 || outcome->cpu_share > 0)
+        sum.gpus += used_gpu && (rank->first_on_gpu || plan->regime.each_gpu);
+        if (used_gpu)
+            sum.gflops += rank->first_on_gpu || ranks > 1 ? gflops_of(rank->gpu_peak) : NAN;
+        if (!used_gpu || outcome->cpu_share > 0)
             sum.gflops += gflops_of(rank->cpu_peak);
     }
     sum.given = plan->regime.rpeak_gflops > 0 && ranks == hpl_plan_ranks(plan);

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "report/series.h"
 
+#include "base/sort.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,17 +20,6 @@ void hpl_series_add(hpl_series *series, double value)
             series->values[i] = series->values[2 * i];
     }
     series->values[series->kept++] = value;
-}
-
-static int compare(const void *a, const void *b)
-{
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
-void hpl_sort(double *values, int count)
-{
-    qsort(values, (size_t)count, sizeof *values, compare);
 }
 
 static double median(const double *values, int count)

@@ -16,6 +16,3 @@ void hpl_series_add(hpl_series *series, double value);
  * the values to that of the last third. */
 double hpl_series_median(const hpl_series *series);
 double hpl_series_drift(const hpl_series *series);
-
-/* Into rising order. */
-void hpl_sort(double *values, int count);

@@ -10,18 +10,18 @@ typedef struct hpl_standing {
     int failed, skipped, too_slow;
 } standing;
 
-int hpl_tally_create(hpl_tally *tally, const hpl_plan *plan, const hpl_job *job)
+int hpl_tally_create(hpl_tally *tally, const hpl_attendance *attendance)
 {
-    const int nodes = plan->regime.each_node ? job->nodes : 1;
+    const hpl_plan *plan = attendance->plan;
+    const int nodes = attendance->solvers;
     *tally = (hpl_tally){.plan = plan, .nodes = nodes};
     tally->standing = calloc((size_t)nodes, sizeof *tally->standing);
     if (hpl_plan_repeats(plan))
         tally->rates = calloc((size_t)hpl_plan_tests(plan) * (size_t)nodes, sizeof *tally->rates);
     if (!tally->standing || (hpl_plan_repeats(plan) && !tally->rates))
         return hpl_fail(HPL_NO_RESOURCE, "no memory for the statistics of so many tests");
-    for (int rank = job->size - 1; rank >= 0; rank--)
-        if (job->ranks[rank].node < nodes)
-            tally->standing[job->ranks[rank].node].host = job->ranks[rank].host;
+    for (int i = 0; i < nodes; i++)
+        tally->standing[i].host = attendance->names[i].text;
     return HPL_OK;
 }
 
@@ -40,7 +40,7 @@ static hpl_series *rates_of(const hpl_tally *tally, int test, int node)
 
 void hpl_tally_add(hpl_tally *tally, const hpl_outcome *outcome)
 {
-    standing *node = &tally->standing[outcome->node];
+    standing *node = &tally->standing[outcome->solver];
     node->failed += outcome->verdict == HPL_FAILED;
     node->skipped += outcome->verdict == HPL_SKIPPED;
     if (outcome->verdict == HPL_FAILED || !hpl_verdict_is_result(outcome->verdict))
@@ -53,12 +53,7 @@ void hpl_tally_add(hpl_tally *tally, const hpl_outcome *outcome)
     tally->too_slow += too_slow;
     tally->results++;
     if (tally->rates)
-        hpl_series_add(rates_of(tally, outcome->index, outcome->node), gflops);
-}
-
-const char *hpl_tally_host(const hpl_tally *tally, int node)
-{
-    return tally->standing[node].host;
+        hpl_series_add(rates_of(tally, outcome->index, outcome->solver), gflops);
 }
 
 /* It names the test by number, since scripts take a line with the variant's code for a result. */
@@ -69,7 +64,7 @@ static void print_repeats(FILE *out, const hpl_tally *tally, int index, int node
     fprintf(out, "Repeats: test %d (N=%" PRId64 ", NB=%" PRId64 ", %dx%d)", index + 1,
             test.params.n, test.params.nb, test.p, test.q);
     if (tally->plan->regime.each_node)
-        fprintf(out, " on %s", hpl_tally_host(tally, node));
+        fprintf(out, " on %s", tally->standing[node].host);
     if (rates->count == 0)
         fputs(": no valid result\n", out);
     else

@@ -3,22 +3,21 @@
  * and the results below the minimum. Its memory does not grow with the number of rounds. */
 #pragma once
 
-#include "report/outcome.h"
+#include "report/attendance.h"
 #include "report/series.h"
 
 typedef struct {
     const hpl_plan *plan;
-    int nodes;                     /* 1 without --each-node */
+    int nodes;                     /* the solvers */
     struct hpl_standing *standing; /* for each node */
     hpl_series *rates;             /* for each test and node, if the plan repeats */
     int results, too_slow;
 } hpl_tally;
 
-/* Borrows the plan and the job. Destroy accepts a zeroed tally. */
-int hpl_tally_create(hpl_tally *tally, const hpl_plan *plan, const hpl_job *job);
+/* Borrows the plan and the names. Destroy accepts a zeroed tally. */
+int hpl_tally_create(hpl_tally *tally, const hpl_attendance *attendance);
 void hpl_tally_destroy(hpl_tally *tally);
 
 void hpl_tally_add(hpl_tally *tally, const hpl_outcome *outcome);
-const char *hpl_tally_host(const hpl_tally *tally, int node);
 /* The last use of a tally, but for its counts. */
 void hpl_tally_print(FILE *out, hpl_tally *tally);

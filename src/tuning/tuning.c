@@ -5,9 +5,9 @@
 #include "tuning/measure.h"
 #include "tuning/panel_threads.h"
 #include "tuning/split.h"
-#include "tuning/strips.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     USUAL_STRIP = 128,
@@ -19,8 +19,7 @@ typedef struct {
     hpl_lu_params params;
     hpl_place place;
     hpl_engine engine;
-    double share; /* of the columns */
-    hpl_lu_split split;
+    double share;          /* of the columns */
     hpl_strip_rates rates; /* the CPU's are measured only where the width depends on them */
 } problem;
 
@@ -75,30 +74,46 @@ static int64_t strip_width(const problem *p, int64_t first)
     return hpl_choose_strips(&p->rates, m, hidden ? HPL_HIDDEN_SHARE * update_s : 0).width;
 }
 
-/* A narrow strip has less arithmetic for each byte and pivot, so each width has its own rate. */
-static void measure_strips(problem *p)
+static problem problem_of(const hpl_lu_params *params, hpl_place place, hpl_engine engine)
 {
-    const int64_t m = hpl_max(p->params.n / p->place.p / 2, 4L * USUAL_STRIP);
-    const int64_t widest = hpl_max(hpl_min(m / WIDE_STRIP_ROWS, p->params.nb / 4), USUAL_STRIP);
-    const int threads = panel_threads(p, p->params.n / 2);
-    for (int i = 0; i < HPL_STRIP_WIDTHS && HPL_NARROWEST_STRIP << i <= widest; i++)
-        p->rates.cpu[i] = hpl_measure_strip_cost(p->engine, &p->params, m, HPL_NARROWEST_STRIP << i,
-                                                 threads, 0.004);
+    return (problem){.params = *params,
+                     .place = place,
+                     .engine = engine,
+                     .share = hpl_columns_share(hpl_lu_shape(params, place).cols)};
 }
 
-hpl_lu_tuning hpl_tune(const hpl_lu_params *params, hpl_place place, hpl_engine engine)
+bool hpl_tuning_times_strips(const hpl_lu_params *params, bool on_host)
 {
-    problem p = {.params = *params, .place = place, .engine = engine};
-    p.share = hpl_columns_share(hpl_lu_shape(params, place).cols);
-    p.split = hpl_tune_split(params, place);
-    p.rates = (hpl_strip_rates){.gpu = engine.device->rates,
+    return !on_host && params->strip == 0 && params->n > SMALL_PROBLEM;
+}
+
+/* A narrow strip has less arithmetic for each byte and pivot, so each width has its own rate. */
+hpl_tuning_rates hpl_tuning_measure(const hpl_lu_params *params, hpl_place place, hpl_engine engine)
+{
+    hpl_tuning_rates rates = {.gpu = engine.device->rates};
+    if (!hpl_tuning_times_strips(params, engine.device->on_host))
+        return rates;
+    const problem p = problem_of(params, place, engine);
+    const int64_t m = hpl_max(params->n / place.p / 2, 4L * USUAL_STRIP);
+    const int64_t widest = hpl_max(hpl_min(m / WIDE_STRIP_ROWS, params->nb / 4), USUAL_STRIP);
+    const int threads = panel_threads(&p, params->n / 2);
+    for (int i = 0; i < HPL_STRIP_WIDTHS && HPL_NARROWEST_STRIP << i <= widest; i++)
+        rates.cpu[i] =
+            hpl_measure_strip_cost(engine, params, m, HPL_NARROWEST_STRIP << i, threads, 0.004);
+    return rates;
+}
+
+hpl_lu_tuning hpl_tune_by(const hpl_tuning_rates *rates, const hpl_lu_params *params,
+                          hpl_place place, hpl_engine engine)
+{
+    problem p = problem_of(params, place, engine);
+    p.rates = (hpl_strip_rates){.gpu = rates->gpu,
                                 .nb = (double)params->nb,
                                 .p = place.p,
                                 .q = place.q,
                                 .depth = (int)hpl_min(params->depth, HPL_DEEPEST)};
-    if (!engine.device->on_host && params->strip == 0 && params->n > SMALL_PROBLEM)
-        measure_strips(&p);
-    hpl_lu_tuning tuning = {.split = p.split};
+    memcpy(p.rates.cpu, rates->cpu, sizeof p.rates.cpu);
+    hpl_lu_tuning tuning = {.split = hpl_tune_split(params, place)};
     for (int point = 0; point <= HPL_TUNING_POINTS; point++) {
         const int64_t first = params->n * point / HPL_TUNING_POINTS;
         const int64_t strip = strip_width(&p, first);
@@ -107,4 +122,10 @@ hpl_lu_tuning hpl_tune(const hpl_lu_params *params, hpl_place place, hpl_engine 
                                copy_chunks(&p, fmax(rows_left(&p, first), 1), strip)};
     }
     return tuning;
+}
+
+hpl_lu_tuning hpl_tune(const hpl_lu_params *params, hpl_place place, hpl_engine engine)
+{
+    const hpl_tuning_rates rates = hpl_tuning_measure(params, place, engine);
+    return hpl_tune_by(&rates, params, place, engine);
 }

@@ -2,6 +2,7 @@
 #include "xhpl/advise.h"
 
 #include "input/write.h"
+#include "job/estimate.h"
 #include "job/gemm_rate.h"
 #include "job/shared_gpu.h"
 #include "xhpl/tune.h"
@@ -29,39 +30,50 @@ static int print_file(const hpl_test *test, const hpl_job *job, const char *how)
     return hpl_sink_flush(&(hpl_sink){stdout, "stdout"});
 }
 
+/* From brief measurements; NaN if they fail. */
+static double rough_solve_s(const hpl_test *test, const hpl_job *job)
+{
+    hpl_hardware hardware = hpl_job_hardware(job);
+    if (job->all_on_host && hpl_job_estimate_hardware(job, job->engine.kernels->name, &hardware))
+        return NAN;
+    return hpl_solve_seconds(test, &hardware, HPL_ALL_STEPS);
+}
+
 static int suggest(hpl_test test, const hpl_job *job, xhpl_budget budget)
 {
     /* The time is projected from small solves, whose pace is not DGEMM's, so its rate matters. */
     hpl_job measured = *job;
     if (budget.seconds > 0)
         hpl_job_agree_on_sustained_rate(&measured);
-    bool by_time;
-    const int err = xhpl_size_test(&test, &measured, budget, &by_time);
+    xhpl_sizing sizing;
+    const int err = xhpl_size_test(&test, &measured, budget, &sizing);
     if (err)
         return err;
+    if (job->rank == 0)
+        xhpl_warn_if_too_short(budget.seconds > 0 ? sizing.solve_s : rough_solve_s(&test, job));
     if (job->rank == 0 && hpl_job_numa_ranks(job) > 0)
         fprintf(stderr,
                 "Note: each rank spans several NUMA nodes. A rank for each of them should be "
                 "faster: start %d on a node, as run_linpack does.\n",
                 hpl_job_numa_ranks(job));
     return print_file(&test, job,
-                      by_time ? "Sized by xhpl --suggest to fill the time"
-                              : "Sized by xhpl --suggest to fill the memory");
+                      sizing.by_time ? "Sized by xhpl --suggest to fill the time"
+                                     : "Sized by xhpl --suggest to fill the memory");
 }
 
 static int tune(hpl_test test, const xhpl_run_settings *run, const hpl_job *job, bool unsized)
 {
     const xhpl_budget memory = {run->budget.memory, 0};
     hpl_room room;
-    bool by_time;
-    int err = unsized ? xhpl_size_test(&test, job, memory, &by_time)
+    xhpl_sizing sizing;
+    int err = unsized ? xhpl_size_test(&test, job, memory, &sizing)
                       : hpl_job_check_memory(job, &test, &room);
     xhpl_search_summary search;
     if (!err)
         err = xhpl_tune(&test, &search, job, &run->plan, run->grids_given, run->budget.seconds);
     /* The winner's buffers may be of another size. */
     if (!err && unsized)
-        err = xhpl_size_test(&test, job, memory, &by_time);
+        err = xhpl_size_test(&test, job, memory, &sizing);
     if (err)
         return err;
     char how[TITLE_MAX];

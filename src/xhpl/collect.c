@@ -52,7 +52,7 @@ static bool receive(xhpl_collector *c)
         c->running--;
         return true;
     }
-    outcome.node = c->job->ranks[rank].node;
+    outcome.solver = hpl_solver_of(c->report->plan, c->job, rank);
     bytes = pace_bytes(&outcome);
     if (bytes > 0 && !(outcome.paces = malloc((size_t)bytes)))
         hpl_fatal("out of memory for the ranks' rates");
@@ -89,16 +89,19 @@ static void *receive_in_background(void *context)
 void xhpl_collector_start(xhpl_collector *c, hpl_report *report, const hpl_plan *plan,
                           const hpl_job *job)
 {
-    *c = (xhpl_collector){.report = report, .job = job, .comm = MPI_COMM_NULL};
+    *c = (xhpl_collector){.report = report,
+                          .job = job,
+                          .leads = hpl_solver_job(plan, job).rank == 0,
+                          .comm = MPI_COMM_NULL};
     pthread_mutex_init(&c->mutex, NULL);
-    if (!plan->regime.each_node || job->nodes == 1)
+    if (hpl_solver_count(plan, job) == 1)
         return;
     MPI_Comm_dup(job->comm, &c->comm);
     if (job->rank != 0)
         return;
     int level;
     MPI_Query_thread(&level);
-    c->running = job->nodes - 1;
+    c->running = hpl_solver_count(plan, job) - 1;
     c->threaded = level == MPI_THREAD_MULTIPLE &&
                   pthread_create(&c->thread, NULL, receive_in_background, c) == 0;
     if (!c->threaded)
@@ -127,7 +130,7 @@ int xhpl_collector_finish(xhpl_collector *c)
             pthread_join(c->thread, NULL);
         else if (job->rank == 0)
             receive_until_all_finish(c);
-        else if (hpl_job_of_node(job).rank == 0)
+        else if (c->leads)
             MPI_Send(NULL, 0, MPI_BYTE, 0, OUTCOME_TAG, c->comm);
         hpl_job_rest(job);
         MPI_Comm_free(&c->comm);

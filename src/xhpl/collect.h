@@ -11,6 +11,7 @@
 typedef struct {
     hpl_report *report; /* zeroed except on rank 0 */
     const hpl_job *job;
+    bool leads;    /* this rank is the first of its solver */
     MPI_Comm comm; /* MPI_COMM_NULL unless there are other nodes to hear from */
 
     /* On rank 0: */
@@ -28,6 +29,6 @@ void xhpl_collector_start(xhpl_collector *collector, hpl_report *report, const h
                           const hpl_job *job);
 int xhpl_collector_finish(xhpl_collector *collector);
 
-/* Called once for each test by rank 0 of the job, or with --each-node by the first rank of every
- * node. Returns the report's status, once the outcome is written. */
+/* Called once for each test by the first rank of every solver. Returns the report's status, once
+ * the outcome is written. */
 int xhpl_collect(xhpl_collector *collector, hpl_outcome *outcome);

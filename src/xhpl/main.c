@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* xhpl: reads the plan, sets up the job, runs the tests and reports them. */
+#include "job/energy.h"
 #include "program/watchdog.h"
 #include "xhpl/advise.h"
 #include "xhpl/balance.h"
 #include "xhpl/doctor.h"
+#include "xhpl/early_end.h"
 #include "xhpl/planner.h"
 #include "xhpl/review.h"
 #include "xhpl/rounds.h"
@@ -19,6 +21,7 @@ static bool complete_plan(hpl_plan *plan, const hpl_job *job)
 {
     plan->transport = job->transport;
     plan->offload = job->offload;
+    plan->measures_balance = job->balancing.on && job->balancing.weight_count == 0;
     const bool unsized = plan->n.count == 0;
     if (unsized)
         hpl_list_set_one(&plan->n, STAND_IN_N);
@@ -33,11 +36,11 @@ static int size_plan(hpl_plan *plan, const hpl_job *job)
     if (job->rank == 0)
         fputs("No HPL.dat here: sizing one problem of about ten seconds for this machine.\n",
               stderr);
-    const hpl_job solvers = xhpl_solvers(plan, job);
+    const hpl_job solvers = hpl_solver_job(plan, job);
     hpl_test test = hpl_plan_test(plan, 0);
-    bool by_time;
+    xhpl_sizing sizing;
     const int err =
-        xhpl_size_test(&test, &solvers, (xhpl_budget){.seconds = DEFAULT_SECONDS}, &by_time);
+        xhpl_size_test(&test, &solvers, (xhpl_budget){.seconds = DEFAULT_SECONDS}, &sizing);
     const int n = (int)test.params.n;
     MPI_Allreduce(&n, plan->n.values, 1, MPI_INT, MPI_MIN, job->comm);
     if (plan->nb_follows_n)
@@ -63,33 +66,33 @@ static hpl_report_paths paths_of(const xhpl_settings *settings, const hpl_plan *
         settings->telemetry, settings->prometheus};
 }
 
-static void end_early(void *report, const char *message)
-{
-    if (hpl_was_signalled())
-        hpl_report_interrupt(report, message);
-    hpl_report_abandon(report, message);
-}
-
 static int benchmark(xhpl_run_settings *run, const xhpl_settings *settings, const hpl_job *job)
 {
     const bool writer = job->rank == 0;
     const hpl_report_paths paths = paths_of(settings, &run->plan);
     hpl_report report = {0};
     xhpl_history history = {0};
-    hpl_on_early_end(end_early, &report);
+    xhpl_choices choices = {0};
+    xhpl_early_end end = {.report = &report, .plan = &run->plan, .job = job};
+    hpl_on_early_end(xhpl_end_early, &end);
     int err =
         hpl_agree(job->comm, writer ? hpl_report_open(&report, &run->plan, job, paths) : HPL_OK);
     if (!err && complete_plan(&run->plan, job))
         err = size_plan(&run->plan, job);
     if (!err && run->resume)
         err = xhpl_history_read(&history, &report, &run->plan, job);
-    if (!err)
+    if (!err) {
+        xhpl_choices_agree(&choices, &run->plan, job);
         err = hpl_agree(job->comm,
                         writer ? hpl_report_begin(&report, xhpl_source(settings)) : HPL_OK);
+    }
+    if (!err)
+        xhpl_early_end_share(&end);
     if (!err && run->resume && writer)
         xhpl_history_report(&history, &report);
     if (!err)
-        err = xhpl_run_rounds(&run->plan, job, run->instruments, &history, &report);
+        err = xhpl_run_rounds(&run->plan, job, run->instruments, &history, &choices, &report);
+    xhpl_choices_destroy(&choices);
     xhpl_history_destroy(&history);
     if (!err)
         err = hpl_agree(job->comm, writer ? hpl_report_end(&report) : HPL_OK);
@@ -140,6 +143,15 @@ static int create_job(hpl_job *job, const xhpl_settings *settings)
     return source ? hpl_fail(err, "%s (asked for by %s)", hpl_error(), source) : err;
 }
 
+static int separate_gpus(const hpl_job *job)
+{
+    hpl_sensors_keep_only_gpu(job->sensors);
+    if (!job->all_on_host)
+        return HPL_OK;
+    return hpl_fail(HPL_NO_RESOURCE, "--each-gpu needs a GPU, and no rank has one%s%s",
+                    *job->own.fallback ? ": " : "", job->own.fallback);
+}
+
 static int start(void *context)
 {
     xhpl_settings *settings = context;
@@ -152,6 +164,8 @@ static int start(void *context)
     err = hpl_complain(create_job(&job, settings));
     hpl_on_progress_request(xhpl_progress_tell);
     hpl_watchdog_set_device(job.engine.device);
+    if (!err && run.plan.regime.each_gpu && run.mode == XHPL_RUN)
+        err = hpl_complain(separate_gpus(&job));
     if (!err)
         err = hpl_complain(xhpl_start_balancing(&job, &run.plan, settings->balance));
     if (!err)

@@ -2,7 +2,6 @@
 #include "xhpl/planner.h"
 
 #include "base/arith.h"
-#include "base/power_method.h"
 #include "input/write.h"
 #include "report/preamble.h"
 #include "report/sink.h"
@@ -94,11 +93,7 @@ static void tell_proposal(const xhpl_proposal *p, const xhpl_cluster *c)
                 100 * xhpl_proposal_rate(p) / (c->peak_flops * t->p * t->q));
     fprintf(stderr, "\nEstimate: time %s for the solve, %s with its set-up and check\n",
             hpl_format_time(fmax(p->solve_s, 1)).text, hpl_format_time(fmax(p->test_s, 1)).text);
-    if (p->solve_s < HPL_POWER_LEAST_SECONDS)
-        fprintf(stderr,
-                "Warning: the solve is too short for a Green500 power measurement, which needs %d "
-                "s\n",
-                HPL_POWER_LEAST_SECONDS);
+    xhpl_warn_if_too_short(p->solve_s);
 }
 
 static bool is_prime(int count)

@@ -4,8 +4,8 @@
 #include "base/arith.h"
 #include "input/json_lines.h"
 #include "input/text.h"
-#include "job/balance.h"
 #include "report/record.h"
+#include "xhpl/same_test.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -17,10 +17,9 @@ typedef struct {
     xhpl_history *history;
     hpl_report *report;
     int room; /* in history->tests */
-    /* JSON objects, for their hash tables: */
-    json_t *indices; /* a test's key -> the plan's tests that have it */
-    json_t *hosts;   /* a host -> its first rank */
-    json_t *taken;   /* "NODE ROUND INDEX" */
+    xhpl_matcher matcher;
+    char run[128]; /* the one to resume */
+    json_t *taken; /* a hash table of "SOLVER ROUND INDEX" */
     int damaged;
 } reader;
 
@@ -31,75 +30,10 @@ static void *needed(void *memory)
     return memory;
 }
 
-/* All that sets one test of a label apart from another. The caller frees it. */
-static char *key_of(const json_t *record, const hpl_job *job)
-{
-    static const char *const sizes[] = {"n", "nb", "p", "q"};
-    static const char *const numbers[] = {"pmap",  "pfact", "nbmin",     "ndiv",      "rfact",
-                                          "bcast", "depth", "threshold", "cpu_share", "strip"};
-    const json_t *settings = json_object_get(record, "settings");
-    const json_t *weights = json_object_get(settings, "balance");
-    const bool measured_weights = job->balancing.on && job->balancing.weight_count == 0;
-    char *key;
-    size_t size;
-    FILE *out = needed(open_memstream(&key, &size));
-    for (int i = 0; i < HPL_LENGTH(sizes); i++)
-        fprintf(out, "%d ", hpl_count_at(record, sizes[i]));
-    for (int i = 0; i < HPL_LENGTH(numbers); i++)
-        fprintf(out, "%.15g ", hpl_number_at(settings, numbers[i]));
-    for (size_t i = 0; i < json_array_size(weights) && !measured_weights; i++)
-        fprintf(out, "%g,", json_number_value(json_array_get(weights, i)));
-    return needed(fclose(out) == 0 ? key : NULL);
-}
-
-static void index_plan(reader *r, const hpl_plan *plan, const hpl_job *job)
-{
-    for (int i = 0; i < hpl_plan_tests(plan); i++) {
-        const hpl_test test = hpl_job_balance(job, hpl_plan_test(plan, i));
-        json_t *record = needed(json_pack("{sIsIsisiso}", "n", (json_int_t)test.params.n, "nb",
-                                          (json_int_t)test.params.nb, "p", test.p, "q", test.q,
-                                          "settings", hpl_record_settings(&test, plan)));
-        char *key = key_of(record, job);
-        if (!json_object_get(r->indices, key))
-            json_object_set_new(r->indices, key, json_array());
-        json_array_append_new(json_object_get(r->indices, key), json_integer(i));
-        free(key);
-        json_decref(record);
-    }
-    for (int rank = job->size - 1; rank >= 0; rank--)
-        json_object_set_new_nocheck(r->hosts, job->ranks[rank].host, json_integer(rank));
-}
-
-static bool has_label(const json_t *record, const char *label)
-{
-    json_t *own = needed(hpl_json_text(label));
-    const char *its = hpl_text_at(record, "label");
-    const bool same = strcmp(json_string_value(own), its ? its : "") == 0;
-    json_decref(own);
-    return same;
-}
-
-/* The node of this job that the record belongs to, or -1. With --each-node that goes by its host.
- * A run with another back end or thread count is another test, whatever its label. */
-static int node_of(const reader *r, const json_t *record)
-{
-    const bool each_node = r->report->plan->regime.each_node;
-    const json_t *first = json_array_get(json_object_get(record, "ranks"), 0);
-    const char *host = hpl_text_at(first, "host"), *device = hpl_text_at(first, "device");
-    if (!host || !device || each_node != (hpl_count_at(record, "node") >= 0) ||
-        (each_node && !json_object_get(r->hosts, host)))
-        return -1;
-    const hpl_rank_info *rank =
-        &r->report->job->ranks[each_node ? json_integer_value(json_object_get(r->hosts, host)) : 0];
-    const bool alike = hpl_count_at(first, "threads") == rank->threads &&
-                       strncmp(device, rank->device, strcspn(rank->device, ": ")) == 0;
-    return alike ? rank->node : -1;
-}
-
 static bool claim(reader *r, xhpl_finished_test test)
 {
     char key[48];
-    snprintf(key, sizeof key, "%d %d %d", test.node, test.round, test.index);
+    snprintf(key, sizeof key, "%d %d %d", test.solver, test.round, test.index);
     if (json_object_get(r->taken, key))
         return false;
     json_object_set_new(r->taken, key, json_true());
@@ -134,40 +68,72 @@ static hpl_verdict verdict_of(const json_t *record)
     return verdict;
 }
 
+/* Older records have none, and count as one run. */
+static const char *run_of(const json_t *record)
+{
+    const char *run = hpl_text_at(record, "run");
+    return run ? run : "";
+}
+
+static bool is_of_this_job(const reader *r, const char *host)
+{
+    const hpl_job *job = r->report->job;
+    for (int rank = 0; host && rank < job->size; rank++)
+        if (strcmp(host, job->ranks[rank].host) == 0)
+            return true;
+    return false;
+}
+
+/* A run that stalled in its first test has left nothing but a fault. */
+static int find_latest_run(void *context, hpl_json_item item)
+{
+    reader *r = context;
+    const json_t *record = item.value;
+    const hpl_verdict verdict = verdict_of(record);
+    int solver;
+    r->damaged += !record && item.has_brace;
+    if (hpl_count_at(record, "schema") != HPL_SCHEMA || verdict == HPL_REHEARSED)
+        return HPL_OK;
+    const bool is_ours =
+        hpl_text_is(record, "kind", "fault")
+            ? xhpl_has_label(&r->matcher, record) && is_of_this_job(r, hpl_text_at(record, "host"))
+            : verdict < HPL_VERDICTS && xhpl_match(&r->matcher, record, &solver);
+    if (is_ours)
+        snprintf(r->run, sizeof r->run, "%s", run_of(record));
+    return HPL_OK;
+}
+
 static int take(void *context, hpl_json_item item)
 {
     reader *r = context;
     hpl_report *report = r->report;
     const hpl_plan *plan = report->plan;
     const json_t *record = item.value;
-    r->damaged += !record && item.has_brace;
-    if (hpl_count_at(record, "schema") != 1 || !has_label(record, plan->label))
+    if (hpl_count_at(record, "schema") != HPL_SCHEMA ||
+        strncmp(run_of(record), r->run, sizeof r->run - 1) != 0)
         return HPL_OK;
-    const xhpl_finished_test test = {.node = node_of(r, record),
-                                     .round = (int)hpl_max(hpl_count_at(record, "round"), 1),
-                                     .index = hpl_count_at(record, "test") - 1,
-                                     .verdict = verdict_of(record),
-                                     .seconds = hpl_number_at(record, "seconds"),
-                                     .elapsed_s = fmax(hpl_number_at(record, "elapsed_s"), 0)};
-    char *key = key_of(record, report->job);
-    const json_t *indices = json_object_get(r->indices, key);
-    free(key);
+    xhpl_finished_test test = {.round = (int)hpl_max(hpl_count_at(record, "round"), 1),
+                               .index = hpl_count_at(record, "test") - 1,
+                               .verdict = verdict_of(record),
+                               .seconds = hpl_number_at(record, "seconds"),
+                               .elapsed_s = fmax(hpl_number_at(record, "elapsed_s"), 0)};
+    const json_t *indices = xhpl_match(&r->matcher, record, &test.solver);
     const int last_round = plan->regime.repeat > 0  ? plan->regime.repeat
                            : hpl_plan_repeats(plan) ? INT_MAX
                                                     : 1;
-    if (!indices || test.node < 0 || test.round > last_round)
+    if (!indices || test.round > last_round)
         return HPL_OK;
     const bool finished = hpl_verdict_is_result(test.verdict) && claim_one_of(r, test, indices);
     report->earlier_failures += test.verdict == HPL_FAILED;
-    if ((finished || test.verdict == HPL_INTERRUPTED) && hpl_text_at(record, "run"))
-        snprintf(report->earlier_run, sizeof report->earlier_run, "%s", hpl_text_at(record, "run"));
+    if (finished || test.verdict == HPL_INTERRUPTED)
+        memcpy(report->earlier_run, r->run, sizeof report->earlier_run);
     return HPL_OK;
 }
 
 static int in_order(const void *left, const void *right)
 {
     const xhpl_finished_test *a = left, *b = right;
-    return a->node != b->node     ? a->node - b->node
+    return a->solver != b->solver ? a->solver - b->solver
            : a->round != b->round ? a->round - b->round
                                   : a->index - b->index;
 }
@@ -176,17 +142,16 @@ static int read_file(xhpl_history *history, hpl_report *report)
 {
     reader r = {.history = history,
                 .report = report,
-                .indices = needed(json_object()),
-                .hosts = needed(json_object()),
+                .matcher = xhpl_matcher_create(report->plan, report->job),
                 .taken = needed(json_object())};
     char *text;
-    index_plan(&r, report->plan, report->job);
     int err = hpl_load_text(report->json.name, &text);
+    if (!err)
+        err = hpl_json_each(text, find_latest_run, &r);
     if (!err)
         err = hpl_json_each(text, take, &r);
     free(text);
-    json_decref(r.indices);
-    json_decref(r.hosts);
+    xhpl_matcher_destroy(&r.matcher);
     json_decref(r.taken);
     if (r.damaged)
         fprintf(stderr, "Warning: %s has %d line%s cut short or damaged, which --resume ignores\n",
@@ -200,7 +165,7 @@ static int read_file(xhpl_history *history, hpl_report *report)
 int xhpl_history_read(xhpl_history *history, hpl_report *report, const hpl_plan *plan,
                       const hpl_job *job)
 {
-    *history = (xhpl_history){.node = plan->regime.each_node ? job->own.node : 0};
+    *history = (xhpl_history){.solver = hpl_solver_of(plan, job, job->rank)};
     const int err = hpl_agree(job->comm, job->rank == 0 ? read_file(history, report) : HPL_OK);
     if (err)
         return err;
@@ -231,7 +196,7 @@ void xhpl_history_report(const xhpl_history *history, hpl_report *report)
         const xhpl_finished_test *done = &history->tests[i];
         const hpl_outcome outcome = {.test = hpl_plan_test(report->plan, done->index),
                                      .index = done->index,
-                                     .node = done->node,
+                                     .solver = done->solver,
                                      .round = done->round,
                                      .elapsed_s = done->elapsed_s,
                                      .verdict = done->verdict,
@@ -243,7 +208,7 @@ void xhpl_history_report(const xhpl_history *history, hpl_report *report)
                 done->round, done->index + 1, outcome.test.params.n, outcome.test.params.nb,
                 outcome.test.p, outcome.test.q);
         if (report->plan->regime.each_node)
-            fprintf(out, " on %s", hpl_tally_host(&report->tally, done->node));
+            fprintf(out, " on %s", report->attendance.names[done->solver].text);
         fprintf(out, ": %s\n", hpl_verdict_names[done->verdict]);
     }
     if (history->count > NAMED_MAX)
@@ -256,7 +221,7 @@ void xhpl_history_report(const xhpl_history *history, hpl_report *report)
 int xhpl_history_count(const xhpl_history *history, int round, int first, int count)
 {
     int found = 0;
-    xhpl_finished_test key = {.node = history->node, .round = round};
+    xhpl_finished_test key = {.solver = history->solver, .round = round};
     for (key.index = first; key.index < first + count && history->count > 0; key.index++)
         found +=
             bsearch(&key, history->tests, (size_t)history->count, sizeof key, in_order) != NULL;
@@ -267,7 +232,7 @@ xhpl_finished_test xhpl_history_last(const xhpl_history *history)
 {
     xhpl_finished_test last = {0};
     for (int i = 0; i < history->count; i++) {
-        if (history->tests[i].node == history->node) {
+        if (history->tests[i].solver == history->solver) {
             last.round = history->tests[i].round;
             last.elapsed_s = fmax(last.elapsed_s, history->tests[i].elapsed_s);
         }

@@ -5,7 +5,7 @@
 #include "report/report.h"
 
 typedef struct {
-    int node; /* with --each-node; otherwise 0 */
+    int solver;
     int round, index;
     hpl_verdict verdict;
     double seconds, elapsed_s;
@@ -13,9 +13,9 @@ typedef struct {
 
 /* Zeroed, it has none. */
 typedef struct {
-    xhpl_finished_test *tests; /* by node, round and index */
+    xhpl_finished_test *tests; /* by solver, round and index */
     int count;
-    int node; /* this rank's */
+    int solver; /* this rank's */
 } xhpl_history;
 
 /* Collective over the job, with one status for all, between the report's opening and its start.
@@ -27,7 +27,7 @@ void xhpl_history_destroy(xhpl_history *history);
 /* For rank 0, once the report has begun. Says what is skipped, and adds it to the statistics. */
 void xhpl_history_report(const xhpl_history *history, hpl_report *report);
 
-/* These are about this rank's node. How many of `count` tests from `first` on are finished: */
+/* These are about this rank's solver. How many of `count` tests from `first` on are finished: */
 int xhpl_history_count(const xhpl_history *history, int round, int first, int count);
 /* The last round with a finished test, and the time that the rounds had taken; or zeros. */
 xhpl_finished_test xhpl_history_last(const xhpl_history *history);

@@ -35,7 +35,7 @@ static bool review_fit(hpl_diagnosis *d, hpl_test test, const hpl_job *solvers, 
 {
     hpl_room room = {INT_MAX, 0};
     int err = hpl_job_check_memory(solvers, &test, &room);
-    if (solvers->nodes < job->nodes)
+    if (solvers->size < job->size)
         err = hpl_agree(job->comm, err);
     MPI_Allreduce(MPI_IN_PLACE, &room.n, 1, MPI_INT64_T, MPI_MIN, job->comm);
     char remedy[128];
@@ -69,7 +69,7 @@ static void review_fill(hpl_diagnosis *d, hpl_test test, const hpl_job *solvers,
 
 void xhpl_review_plan(hpl_diagnosis *diagnosis, const hpl_plan *plan, const hpl_job *job)
 {
-    const hpl_job solvers = xhpl_solvers(plan, job);
+    const hpl_job solvers = hpl_solver_job(plan, job);
     for (int grid = 0; grid < plan->p.count; grid++)
         if (!review_fit(diagnosis, largest_test(plan, grid), &solvers, job))
             return;

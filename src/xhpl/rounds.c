@@ -9,7 +9,7 @@
 static bool goes_on(const hpl_plan *plan, const hpl_job *job, xhpl_round round, bool any_ran)
 {
     const int64_t tests = hpl_plan_tests(plan);
-    const int64_t nodes = plan->regime.each_node ? job->nodes : 1;
+    const int64_t nodes = hpl_solver_count(plan, job);
     if (hpl_plan_ends_with(plan, round.number, round.elapsed_s) || !any_ran ||
         (round.number + 1L) * tests * nodes > INT_MAX)
         return false;
@@ -19,9 +19,9 @@ static bool goes_on(const hpl_plan *plan, const hpl_job *job, xhpl_round round, 
 }
 
 int xhpl_run_rounds(const hpl_plan *plan, const hpl_job *job, xhpl_instruments instruments,
-                    const xhpl_history *history, hpl_report *report)
+                    const xhpl_history *history, xhpl_choices *choices, hpl_report *report)
 {
-    const hpl_job solvers = xhpl_solvers(plan, job);
+    const hpl_job solvers = hpl_solver_job(plan, job);
     xhpl_collector collector;
     xhpl_collector_start(&collector, report, plan, job);
     const xhpl_finished_test last = xhpl_history_last(history);
@@ -30,6 +30,7 @@ int xhpl_run_rounds(const hpl_plan *plan, const hpl_job *job, xhpl_instruments i
     bool any_ran = false;
     for (int number = 1, again = true; again; number++) {
         xhpl_round round = {.history = history,
+                            .choices = choices,
                             .number = number,
                             .start_s = start_s,
                             .elapsed_s = number == last.round ? last.elapsed_s : 0};

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <string.h>
 #include <sys/stat.h>
 
 static int check_ranks(const hpl_plan *plan, int ranks)
@@ -23,7 +24,10 @@ static int check_ranks(const hpl_plan *plan, int ranks)
                     "Need at least %" PRId64 " processes for these tests: the %d x %d grid needs "
                     "them, and %s has %d%s",
                     hpl_plan_ranks(plan), plan->p.values[grid], plan->q.values[grid],
-                    plan->regime.each_node ? "the smallest node" : "this job", ranks, from);
+                    plan->regime.each_gpu    ? "with --each-gpu each GPU"
+                    : plan->regime.each_node ? "the smallest node"
+                                             : "this job",
+                    ranks, from);
 }
 
 /* The first of two options that was set, as the user set it. */
@@ -89,11 +93,17 @@ int xhpl_check_usage(const xhpl_settings *s)
 
     const char *advice = suggest ? suggest : tune;
     const char *instrument = hpl_option_source(s->profile ? "profile" : "trace");
-    if (s->overrides.regime.each_node && (advice || instrument))
-        return hpl_fail(HPL_BAD_INPUT, "%s does not go with %s; use that on one node",
-                        hpl_option_source("each-node"), advice ? advice : instrument);
-    if (s->overrides.regime.each_node && s->overrides.regime.stop_after_s > 0)
-        return conflict(hpl_option_source("each-node"), hpl_option_source("stop-after"));
+    const hpl_regime *regime = &s->overrides.regime;
+    const char *each = regime->each_gpu    ? hpl_option_source("each-gpu")
+                       : regime->each_node ? hpl_option_source("each-node")
+                                           : NULL;
+    if (each && (advice || instrument))
+        return hpl_fail(HPL_BAD_INPUT, "%s does not go with %s; use that on one %s", each,
+                        advice ? advice : instrument, regime->each_gpu ? "GPU" : "node");
+    if (each && regime->stop_after_s > 0)
+        return conflict(each, hpl_option_source("stop-after"));
+    if (regime->each_gpu && s->balance && strcmp(s->balance, "off") != 0)
+        return conflict(each, hpl_option_source("balance"));
     if (s->strict && !s->doctor)
         return hpl_fail(HPL_BAD_INPUT, "--strict needs --doctor");
     if (advice)
@@ -126,6 +136,8 @@ static int read_run_settings(xhpl_run_settings *run, xhpl_settings *settings, in
     run->print_ranks = settings->print_ranks;
     if (run->print_ranks)
         ranks = hpl_job_natural_ranks(&settings->job);
+    const bool each_gpu = settings->overrides.regime.each_gpu;
+    const int grid_ranks = each_gpu ? 1 : ranks;
 
     /* In `xhpl --suggest >HPL.dat` the shell has just emptied that file. */
     const bool doctor = run->mode == XHPL_DOCTOR, named = settings->file != NULL;
@@ -144,11 +156,12 @@ static int read_run_settings(xhpl_run_settings *run, xhpl_settings *settings, in
     }
     const bool options_at_fault = !err && run->grids_given;
     if (!err)
-        err = hpl_plan_override(&run->plan, &settings->overrides, ranks);
+        err = hpl_plan_override(&run->plan, &settings->overrides, grid_ranks);
+    run->plan.gpu_memory = settings->job.gpu_memory;
     if (!err && run->print_ranks)
-        printf("%" PRId64 "\n", hpl_plan_ranks(&run->plan));
+        printf("%" PRId64 "\n", each_gpu ? ranks : hpl_plan_ranks(&run->plan));
     else if (!err && run->mode != XHPL_DRY_RUN && !(doctor && settings->file))
-        err = check_ranks(&run->plan, ranks);
+        err = check_ranks(&run->plan, grid_ranks);
 
     if (hpl_complain(err) && settings->file && !options_at_fault)
         hpl_print_error(stderr, 0, "Illegal input in file %s. Exiting ...", settings->file);

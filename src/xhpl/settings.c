@@ -32,6 +32,8 @@ static const hpl_option options[] = {
      .help = "the grid's theoretical peak in Gflop/s (default: from the hardware)"},
     {"each-node", HPL_OPTION_FLAG, AT(overrides.regime.each_node),
      .help = "run the tests on every node by itself, and rank the nodes"},
+    {"each-gpu", HPL_OPTION_FLAG, AT(overrides.regime.each_gpu),
+     .help = "run the tests on every GPU by itself, all at once, and rank the GPUs"},
     {"resume", HPL_OPTION_FLAG, AT(resume),
      .help = "skip the tests that the --json file already holds as finished"},
     {"stop-after", HPL_OPTION_TIME, AT(overrides.regime.stop_after_s), .least = 1,
@@ -126,7 +128,8 @@ static const hpl_foreign_option foreign[] = {
 /* See collect.h. */
 static bool needs_mpi_threads(const void *settings)
 {
-    return ((const xhpl_settings *)settings)->overrides.regime.each_node;
+    const hpl_regime *regime = &((const xhpl_settings *)settings)->overrides.regime;
+    return regime->each_node || regime->each_gpu;
 }
 
 const hpl_program xhpl_program = {

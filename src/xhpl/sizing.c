@@ -2,10 +2,12 @@
 #include "xhpl/sizing.h"
 
 #include "base/error.h"
+#include "base/power_method.h"
 #include "input/options.h"
 #include "job/estimate.h"
 
 #include <math.h>
+#include <stdio.h>
 
 enum { FIRST_N = 500, ROUND_N = 100 };
 
@@ -75,12 +77,12 @@ static int refuse_smallest(hpl_test test, const hpl_job *job)
                     source ? source : "");
 }
 
-int xhpl_size_test(hpl_test *test, const hpl_job *job, xhpl_budget budget, bool *by_time)
+int xhpl_size_test(hpl_test *test, const hpl_job *job, xhpl_budget budget, xhpl_sizing *sizing)
 {
     const bool given = budget.memory.share > 0 || budget.memory.bytes > 0;
     const int64_t most = hpl_job_largest_n(job, *test, given ? budget.memory : default_memory,
                                            given || budget.seconds == 0);
-    *by_time = false;
+    *sizing = (xhpl_sizing){false, NAN};
     if (most < ROUND_N)
         return refuse_smallest(with_n(*test, job, ROUND_N), job);
     *test = with_n(*test, job, (double)most);
@@ -91,11 +93,21 @@ int xhpl_size_test(hpl_test *test, const hpl_job *job, xhpl_budget budget, bool 
     const int err = xhpl_calibrate(&known, job, *test, trial_seconds(budget.seconds));
     if (err)
         return err;
-    *by_time = predict(test, job, &known) > budget.seconds;
+    sizing->by_time = predict(test, job, &known) > budget.seconds;
     *test = within(*test, job, &known, budget.seconds);
     /* The formula takes each rank's own thread count, so rank 0 decides. */
     MPI_Bcast(&test->params.n, 1, MPI_INT64_T, 0, job->comm);
-    MPI_Bcast(by_time, 1, MPI_C_BOOL, 0, job->comm);
+    MPI_Bcast(&sizing->by_time, 1, MPI_C_BOOL, 0, job->comm);
     *test = with_n(*test, job, (double)test->params.n);
+    sizing->solve_s = hpl_job_project(job, test, &known.test, HPL_ALL_STEPS, known.solve_s);
     return HPL_OK;
+}
+
+void xhpl_warn_if_too_short(double solve_s)
+{
+    if (solve_s < HPL_POWER_LEAST_SECONDS)
+        fprintf(stderr,
+                "Warning: the solve is too short for a Green500 power measurement, which needs %d "
+                "s\n",
+                HPL_POWER_LEAST_SECONDS);
 }

@@ -3,15 +3,18 @@
 
 #include "base/arith.h"
 #include "base/clock.h"
+#include "device/cpu/cpu.h"
 #include "input/options.h"
 #include "job/estimate.h"
 #include "job/gemm_rate.h"
 #include "program/limits.h"
 #include "tuning/measure.h"
+#include "xhpl/fingerprint.h"
 #include "xhpl/watch.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 
 typedef struct {
@@ -88,13 +91,22 @@ static void add_up_memory(const sweep *s, hpl_outcome *outcome)
     MPI_Allreduce(&limit, &outcome->device_limit, 1, MPI_DOUBLE, MPI_MAX, s->grid.all);
 }
 
-static void gather_readings(const sweep *s, hpl_effort update, const xhpl_watch *watch,
-                            hpl_outcome *outcome)
+/* `cpu_flops` are those of this rank's update that its CPU did. The two counts may differ by their
+ * rounding. */
+static bool is_gpu_idle(const sweep *s, hpl_effort update, double cpu_flops)
 {
-    const hpl_pace own = {.rank = s->whole->rank,
-                          .update = update,
-                          .throttled = watch->reading.throttled,
-                          .core_wait_s = watch->core_wait_s / hpl_team_size(s->job->engine.team)};
+    return !s->job->on_host && cpu_flops > 0 && cpu_flops >= (1 - 1e-9) * update.flops;
+}
+
+static void gather_readings(const sweep *s, hpl_effort update, bool idle_gpu,
+                            const xhpl_watch *watch, hpl_outcome *outcome)
+{
+    hpl_pace own = {.idle_gpu = idle_gpu,
+                    .rank = s->whole->rank,
+                    .update = update,
+                    .throttled = watch->reading.throttled,
+                    .core_wait_s = watch->core_wait_s / hpl_team_size(s->job->engine.team)};
+    memcpy(own.ecc_errors, watch->reading.ecc_errors, sizeof own.ecc_errors);
     MPI_Gather(&own, sizeof own, MPI_BYTE, s->paces, sizeof own, MPI_BYTE, 0, s->grid.all);
     outcome->paces = s->paces;
     outcome->energy = hpl_energy_sum(&watch->reading, outcome->seconds, s->grid.all);
@@ -150,7 +162,8 @@ static double solve(const sweep *s, hpl_recorder *recorder, hpl_outcome *outcome
     outcome->round = s->round->number;
     outcome->node_memory = hpl_job_node_memory(s->job);
     hpl_report_test_begins(s->collector->report, outcome);
-    const hpl_lu_tuning tuning = hpl_tune(params, s->grid.place, s->job->engine);
+    const hpl_lu_tuning tuning =
+        xhpl_choose_tuning(s->round->choices, params, s->grid.place, s->job->engine);
     if (hpl_lu_create(&lu, params, &tuning, &s->grid, s->job->engine)) {
         skip(outcome, "Memory allocation failed: ");
         conclude(s, outcome);
@@ -159,7 +172,9 @@ static double solve(const sweep *s, hpl_recorder *recorder, hpl_outcome *outcome
     hpl_lu_result result = {0};
     xhpl_watch watch;
     outcome->started = time(NULL);
+    double cpu_flops = -hpl_cpu_multiplied(s->job->engine.cpu).flops;
     int err = solve_watched(s, lu, params, recorder, &watch, &result);
+    cpu_flops += hpl_cpu_multiplied(s->job->engine.cpu).flops;
     if (err == HPL_WRONG_RESULT && s->plan->threshold > 0 && !rehearsal) {
         explain(outcome, "This test fails whatever its residual: ");
         err = HPL_OK;
@@ -174,7 +189,13 @@ static double solve(const sweep *s, hpl_recorder *recorder, hpl_outcome *outcome
                 result.fallback);
     add_up_memory(s, outcome);
     if (!err)
-        gather_readings(s, result.update, &watch, outcome);
+        gather_readings(s, result.update, is_gpu_idle(s, result.update, cpu_flops), &watch,
+                        outcome);
+    if (!err && !rehearsal)
+        outcome->fingerprint =
+            xhpl_fingerprint(&(xhpl_solved){s->plan, s->job, &outcome->test, &tuning, &result,
+                                            s->round->choices->deviates},
+                             &s->grid);
     if (err)
         skip(outcome, "The solve stopped: ");
     else if (rehearsal)
@@ -331,8 +352,8 @@ static int run_batch(sweep *s, int first)
 int xhpl_sweep(const hpl_plan *plan, const hpl_job *job, xhpl_instruments instruments,
                xhpl_collector *collector, xhpl_round *round)
 {
-    const hpl_job solvers = xhpl_solvers(plan, job);
-    const bool samples = instruments.telemetry && (!plan->regime.each_node || job->own.node == 0);
+    const hpl_job solvers = hpl_solver_job(plan, job);
+    const bool samples = instruments.telemetry && hpl_solver_of(plan, job, job->rank) == 0;
     const double interval_s = instruments.progress.interval_s;
     if (job->rank != 0)
         instruments.progress.interval_s = 0;

@@ -2,6 +2,7 @@
 /* Runs the tests of a plan. */
 #pragma once
 
+#include "xhpl/choices.h"
 #include "xhpl/collect.h"
 #include "xhpl/progress.h"
 #include "xhpl/resume.h"
@@ -11,17 +12,12 @@ typedef struct {
     xhpl_progress_style progress;
 } xhpl_instruments;
 
-/* The ranks that run a test together: the job, or with --each-node this node's part of it. */
-static inline hpl_job xhpl_solvers(const hpl_plan *plan, const hpl_job *job)
-{
-    return plan->regime.each_node ? hpl_job_of_node(job) : *job;
-}
-
 /* One pass over the tests. The sweep sets the last two, on the first of the ranks that solve. */
 typedef struct {
     const xhpl_history *history; /* the tests to leave out */
-    int number;                  /* from 1 */
-    double start_s;              /* of the first round, by hpl_now() */
+    xhpl_choices *choices;
+    int number;     /* from 1 */
+    double start_s; /* of the first round, by hpl_now() */
     double elapsed_s;
     int skipped;
 } xhpl_round;

@@ -157,6 +157,21 @@ static bool goes_wrong(const sim_op *op, sim_blas_call c)
            (fault == SIM_WRONG_LATER && !(c.m == 64 && c.n == 64 && c.k == 64));
 }
 
+/* The bit is just high enough to outlast later roundings. */
+static void flip_once(sim_blas_call c, double *element)
+{
+    static bool flipped;
+    const sim_settings *config = sim_config();
+    if (flipped || c.k != config->flip_depth ||
+        sim_card_of(sim_current_device()) != config->flip_card)
+        return;
+    uint64_t bits;
+    memcpy(&bits, element, sizeof bits);
+    bits ^= 1 << 6;
+    memcpy(element, &bits, sizeof bits);
+    flipped = true;
+}
+
 static void run_gemm(const sim_op *op, double *const *data)
 {
     const sim_blas_call c = call_of(op);
@@ -164,6 +179,7 @@ static void run_gemm(const sim_op *op, double *const *data)
                 c.ldb, c.beta, data[2], c.ldc);
     if (goes_wrong(op, c))
         data[2][0] += 1e-4;
+    flip_once(c, data[2]);
 }
 
 static cublasOperation_t operation(CBLAS_TRANSPOSE op)

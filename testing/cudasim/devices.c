@@ -132,6 +132,8 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
     const sim_card_kind kind = sim_config()->card;
     snprintf(prop->name, sizeof prop->name, "%.200s %d%s", sim_config()->name, board_of(device),
              kind == SIM_MIG ? " MIG 1g" : "");
+    if (sim_config()->one_model)
+        snprintf(prop->name, sizeof prop->name, "%.200s", sim_config()->name);
     memset(&prop->uuid, 0xA0 + board_of(device), sizeof prop->uuid);
     prop->integrated = kind == SIM_INTEGRATED;
     prop->totalGlobalMem = (size_t)sim_config()->memory;

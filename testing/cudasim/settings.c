@@ -98,6 +98,9 @@ const sim_settings *sim_config(void)
     s.pinned_memory = mebibytes("CUDASIM_PINNED_MIB", s.pinned_memory);
     s.seed = (uint64_t)number("CUDASIM_SEED", (int64_t)s.seed, 0, INT32_MAX);
     s.fault = (sim_fault)choice("CUDASIM_FAULT", fault_names, SIM_FAULTS);
+    s.flip_card = (int)number("CUDASIM_FLIP_CARD", 0, 0, SIM_MAX_DEVICES - 1);
+    s.flip_depth = (int)number("CUDASIM_FLIP_DEPTH", 0, 0, INT32_MAX);
+    s.one_model = number("CUDASIM_ONE_MODEL", 0, 0, 1);
     s.card = (sim_card_kind)choice("CUDASIM_CARD", card_names, SIM_CARD_KINDS);
     s.gpu_aware_mpi = (sim_mpi_kind)number("CUDASIM_GPU_AWARE_MPI", 0, 0, SIM_MPI_BINDS);
     s.context_memory = mebibytes("CUDASIM_CONTEXT_MIB", s.context_memory);

@@ -63,6 +63,8 @@ typedef struct {
     int64_t memory, pinned_memory; /* bytes on each device, and on the host */
     uint64_t seed;
     sim_fault fault;
+    int flip_card, flip_depth; /* that card's first product of that depth has a wrong low bit */
+    bool one_model;            /* the cards' names have no numbers */
     sim_card_kind card;
     sim_mpi_kind gpu_aware_mpi;
     int64_t context_memory; /* bytes that a context takes; a cuBLAS handle takes a sixteenth */

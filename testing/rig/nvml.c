@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* A stand-in for libnvidia-ml.so.1. Each reading finds 500 J more. MOCK_NVML_REASONS gives the
- * throttle reasons, and MOCK_NVML_OLD makes the card one without an energy counter. */
+ * throttle reasons, and MOCK_NVML_OLD makes the card one without an energy counter. With
+ * MOCK_NVML_ECC, each reading finds one more ECC error of that type. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { SUCCESS = 0, UNINITIALIZED = 1, NOT_SUPPORTED = 3, NOT_FOUND = 6 };
 
 typedef struct nvmlDevice_st {
-    unsigned long long millijoules;
+    unsigned long long millijoules, ecc_errors;
+    char bus_id[32];
 } * nvmlDevice_t;
 
 static int users;
@@ -26,7 +29,8 @@ int nvmlShutdown(void)
 
 int nvmlDeviceGetHandleByPciBusId_v2(const char *pciBusId, nvmlDevice_t *device)
 {
-    static struct nvmlDevice_st card = {1ULL << 40};
+    static struct nvmlDevice_st card = {.millijoules = 1ULL << 40, .ecc_errors = 7};
+    snprintf(card.bus_id, sizeof card.bus_id, "%s", pciBusId);
     *device = &card;
     if (users <= 0)
         return UNINITIALIZED;
@@ -59,4 +63,24 @@ int nvmlDeviceGetTemperature(nvmlDevice_t device, int sensor, unsigned *celsius)
     (void)device;
     *celsius = 67;
     return sensor == 0 ? SUCCESS : NOT_SUPPORTED;
+}
+
+int nvmlDeviceGetUUID(nvmlDevice_t device, char *uuid, unsigned length)
+{
+    snprintf(uuid, length, "GPU-%s", device->bus_id);
+    return SUCCESS;
+}
+
+int nvmlDeviceGetSerial(nvmlDevice_t device, char *serial, unsigned length)
+{
+    snprintf(serial, length, "S%.2s", device->bus_id + strlen("0000:"));
+    return getenv("MOCK_NVML_OLD") ? NOT_SUPPORTED : SUCCESS;
+}
+
+int nvmlDeviceGetTotalEccErrors(nvmlDevice_t device, int type, int counter,
+                                unsigned long long *count)
+{
+    const char *rising = getenv("MOCK_NVML_ECC");
+    *count = rising && strtol(rising, NULL, 10) == type ? ++device->ecc_errors : 3;
+    return counter != 0 || getenv("MOCK_NVML_OLD") ? NOT_SUPPORTED : SUCCESS;
 }

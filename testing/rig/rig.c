@@ -10,16 +10,20 @@
  *   RIG_ROOT     the folder that holds its /sys and /proc/cpuinfo
  *   RIG_DURING   a shell command to run inside the clock, as to move invented counters
  *   RIG_FUNNELED if set, MPI does not give MPI_THREAD_MULTIPLE
- *   RIG_FORMULA  a DGEMM rate: solves on one core report the time of job/solve_time.h at that rate
- *   RIG_BEST_NB  solves report the time of a model, in which this NB and DEPTH 2 are the best */
+ *   RIG_PATIENCE the seconds after which it says that it waits for MPI to start
+ *   RIG_TIMINGS  a seed: each timing of a test's strips then favours one width, the next one each
+ * time RIG_FORMULA  a DGEMM rate: solves on one core report the time of job/solve_time.h at that
+ * rate RIG_BEST_NB  solves report the time of a model, in which this NB and DEPTH 2 are the best */
 #include "base/arith.h"
 #include "job/diagnosis.h"
+#include "job/fallback.h"
 #include "job/solve_time.h"
 #include "lu/lu.h"
 #include "lu/state.h"
 #include "machine/peak.h"
 #include "machine/rapl.h"
 #include "machine/thermal.h"
+#include "program/slow_start.h"
 
 #include <errno.h>
 #include <math.h>
@@ -87,6 +91,40 @@ __typeof__(hpl_cpu_thermal) __real_hpl_cpu_thermal, __wrap_hpl_cpu_thermal;
 int __real_MPI_Query_thread(int *level), __wrap_MPI_Query_thread(int *level);
 int __real_hpl_lu_solve(hpl_lu *lu, hpl_lu_observer observer, hpl_lu_result *result);
 int __wrap_hpl_lu_solve(hpl_lu *lu, hpl_lu_observer observer, hpl_lu_result *result);
+
+__typeof__(hpl_explain_fallback) __real_hpl_explain_fallback, __wrap_hpl_explain_fallback;
+__typeof__(hpl_slow_start_watch) __real_hpl_slow_start_watch, __wrap_hpl_slow_start_watch;
+__typeof__(hpl_tuning_measure) __wrap_hpl_tuning_measure, __real_hpl_tuning_measure;
+__typeof__(hpl_tuning_times_strips) __real_hpl_tuning_times_strips, __wrap_hpl_tuning_times_strips;
+
+bool __wrap_hpl_tuning_times_strips(const hpl_lu_params *params, bool on_host)
+{
+    return getenv("RIG_TIMINGS") ? !on_host : __real_hpl_tuning_times_strips(params, on_host);
+}
+
+hpl_fallback __wrap_hpl_explain_fallback(const char *reason, const char *folder)
+{
+    (void)folder;
+    return __real_hpl_explain_fallback(reason, root());
+}
+
+void __wrap_hpl_slow_start_watch(int patience_s)
+{
+    __real_hpl_slow_start_watch((int)number("RIG_PATIENCE", patience_s));
+}
+
+hpl_tuning_rates __wrap_hpl_tuning_measure(const hpl_lu_params *params, hpl_place place,
+                                           hpl_engine engine)
+{
+    static int calls;
+    if (!getenv("RIG_TIMINGS"))
+        return __real_hpl_tuning_measure(params, place, engine);
+    hpl_tuning_rates rates = {.gpu = engine.device->rates};
+    const int favoured = ((int)number("RIG_TIMINGS", 0) + calls++) % 3;
+    for (int i = 0; i < 3; i++)
+        rates.cpu[i].flops = i == favoured ? 1e12 : 1;
+    return rates;
+}
 
 void __wrap_hpl_job_diagnose(hpl_diagnosis *diagnosis, const hpl_job *job, const char *folder)
 {

@@ -37,6 +37,29 @@ by_rate() {
 }
 check "a node's median is held against its peers' median, or against a rate" by_rate
 
+HASHED='.setup_hash = "s" | .x_hash = "right" | .residual = 0.003'
+
+silent_corruption() {
+    burn 4 3 "$HASHED | if .node == 1 and .round == 2 then .x_hash = \"odd\"
+              elif .node == 2 then .setup_hash = \"other\" | .x_hash = \"own\" else . end" >json &&
+        fails 95% n1 json && has '^n1: silent corruption: .* 1 result, first in round 2' &&
+        has '^n2: x was not compared' &&
+        burn 2 2 "$HASHED | .x_hash = \"\\(.node)\"" >json && fails 95% "" json && has '2 could not be judged' &&
+        burn 1 2 "$HASHED | .x_hash = \"\\(.round)\"" >json && fails 50 n0 json && has 'its own repeats' &&
+        burn 3 2 "$HASHED | .setup_hash = null | .x_hash = \"\\(.node)\" |
+                  if .round == 2 then .residual = [0.003, 0.29, 0.31][.node] else . end" >json &&
+        fails 95% n2 json && has '^n2: silent corruption: its residual of 0.31 .* 103 times'
+}
+check "a node fails if its x differs from most, or its residual is 100 times theirs" silent_corruption
+
+ended_job() {
+    burn 2 3 'select(.node == 1 or .round < 3)' >json && fails 95% n0 json &&
+        echo '{"schema":1,"kind":"fault","run":"r","cause":"error","host":"n1","reason":"Xid"}' >>json &&
+        fails 95% n1 json && has '^n1: ended the job: Xid' && has '^n0: .*stopped with the job' &&
+        expect 4 "$COMPARE" --strict json && has 'n1: ended the job' err
+}
+check "the node that ended the job fails, and not the one that it stopped" ended_job
+
 GPU='.ranks[0].device = "cuda:0 Card" | .gflops = 1000'
 
 one_kind() {

@@ -17,7 +17,7 @@ between() {
 
 fills_memory() {
     : >HPL.dat && expect 0 mpi 2 "$XHPL" --suggest --memory 128M && has_lines 31 '' &&
-        lacks . err && same "$(value 11)x$(value 12)" 1x2 && cp out HPL.dat &&
+        has_lines 1 . err && has "too short" err && same "$(value 11)x$(value 12)" 1x2 && cp out HPL.dat &&
         between 40e6 "8 * $(value 6) ^ 2" 70e6 &&
         expect 0 mpi 2 "$XHPL" && has_lines 1 PASSED && lacks . err
 }
@@ -87,4 +87,12 @@ refuses() {
     done
 }
 check "options that do not go together are refused" refuses
+
+too_short() {
+    expect 0 limited "$XHPL" --suggest --memory 64M --device cpu &&
+        has '^Warning: the solve is too short for a Green500' err &&
+        RIG_FORMULA=1e3 expect 0 limited "$XHPL_RIG" --suggest --time 100h --memory 64M --device cpu --threads 1 &&
+        lacks 'too short' err
+}
+check "--suggest warns of a solve that is too short for a power measurement" too_short
 finish

@@ -58,10 +58,51 @@ only_the_same() {
 }
 check "it skips only the same label and settings, and reruns a line cut short" only_the_same
 
+# reruns COUNT RANKS OPTION...: of the one test in `first`.
+reruns() {
+    cp first r.json && expect 0 mpi "$2" "$XHPL_RIG" -N 64 --json r.json --resume "${@:3}" &&
+        has_lines "$1" PASSED
+}
+
+really_the_same() {
+    local older='del(.settings["transport", "balance_auto", "gpu_memory", "gpu_aware_mpi"], .run,
+                     .ranks[]["kernel", "gpu"])'
+    export HPL_KERNEL=blas
+    expect 0 mpi 2 "$XHPL_RIG" -N 64 --json first && reruns 1 2 --transport messages &&
+        reruns 1 2 --balance auto && RIG_NODE=7 reruns 1 2 && cp first new &&
+        jq -c '.ranks[1].kernel = "other"' new >first && reruns 1 2 &&
+        jq -c "$older" new >first && reruns 0 2 && reruns 1 2 --transport messages
+}
+check "nor a test with another transport, balance, host or kernel; older records count" really_the_same
+
+latest_run() {
+    expect 0 xhpl -N 64 --repeat 3 --json all.json && jq -c '.run = "older"' all.json >r.json &&
+        head -n 1 all.json >>r.json && expect 0 xhpl -N 64 --repeat 3 --json r.json --resume &&
+        has_lines 2 PASSED && same "$(jq -r .run r.json | uniq -c | awk '{ print $1 }' | xargs)" "3 3"
+}
+check "it resumes the latest run, whatever an older one finished" latest_run
+
+# The second node hangs in its second round, until the job is told to end.
+hung_node() {
+    local options=(-N 64 --each-node --repeat 2 --json r.json --resume)
+    cat >hang <<'END' && chmod +x hang
+#!/bin/sh
+[ "$RIG_NODE" = 0 ] && echo "$1" >first && exit
+[ -e once ] || { touch once && exit; }
+until [ "$(grep -c '' r.json)" = 3 ]; do sleep 0.02; done
+sleep 1.5 && kill "$(cat first)"
+while kill -0 "$1"; do sleep 0.02; done 2>/dev/null
+END
+    ! RIG_DURING='./hang $PPID' rig RIG_NODE=0 RIG_NODE=1 -- "${options[@]}" >out 2>err &&
+        expect 0 rig RIG_NODE=0 RIG_NODE=1 -- "${options[@]}" && has_lines 1 PASSED &&
+        expect 4 "$COMPARE" --accept 1e-6 r.json && has '^REJECTED: 1 of 2' && has '^node1: stalled: '
+}
+check "a node that hung until the job's end fails, even once it has finished" hung_node
+
 statuses() {
     RIG_SPOIL=1 expect 2 limited "$XHPL_RIG" -N 100 --json r.json &&
-        expect 2 xhpl -N 100,101 --json r.json --resume && has_lines 1 PASSED && lacks FAILED &&
-        expect 4 xhpl -N 101 --json r.json --resume --min-gflops 1e9 && lacks PASSED &&
+        expect 2 limited "$XHPL_RIG" -N 100,101 --json r.json --resume && has_lines 1 PASSED && lacks FAILED &&
+        expect 4 limited "$XHPL_RIG" -N 101 --json r.json --resume --min-gflops 1e9 && lacks PASSED &&
         expect 1 xhpl -N 100 --resume && has 'needs --json' err
 }
 check "an earlier failure counts in the status" statuses

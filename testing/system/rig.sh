@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # Sourced after lib.sh by tests that run xhpl on invented nodes.
 
+# RIG_PROGRAM replaces the program, as by the one with the simulator.
 # rig "VARIABLE=VALUE..." ... -- OPTION...: a rank for each set of variables. See testing/rig/rig.c.
 rig() {
     local ranks=() command=() rank variables
@@ -11,7 +12,7 @@ rig() {
     done
     for rank in "${ranks[@]}"; do
         read -ra variables <<<"$rank"
-        command+=(: -np 1 env "${variables[@]}" "$XHPL_RIG" "${@:2}")
+        command+=(: -np 1 env "${variables[@]}" "${RIG_PROGRAM:-$XHPL_RIG}" "${@:2}")
     done
     mpi "${command[@]:2}"
 }

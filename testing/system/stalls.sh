@@ -58,7 +58,8 @@ nodes() {
         line+=(: -np 1 env RIG_NODE="$node" RIG_DURING="$during" "$XHPL_RIG" --threads 1 -N 100
             --each-node --json json)
     done
-    expect 3 mpi "${line[@]:2}" && has "rank $1 on node$1 does not answer" err
+    expect 3 mpi "${line[@]:2}" && has "rank $1 on node$1 does not answer" err &&
+        same "$(jq -r 'select(.kind == "fault") | .cause + " " + .host' json)" "stall node$1"
 }
 later_node() {
     nodes 1 && keeps 2 && has '^Node   : node2' &&
@@ -79,6 +80,13 @@ if [[ -x $XHPL_SIM ]]; then
 else
     skip "the watchdog joins the GPU before it calls MPI" "built without CUDA"
 fi
+
+never_started() {
+    RIG_PATIENCE=1 HPL_STALL_TIMEOUT=0 mpi 1 "$XHPL_RIG" -N 100 : -np 1 sh -c \
+        'until grep -q waited err; do sleep 0.05; done; exit 9' >out 2>err
+    has '^Warning: rank 0 has waited 1 s for MPI to start' err
+}
+check "without the option, a rank says that it waits for MPI to start" never_started
 
 unequal() {
     expect 1 faulty 1 2 HPL_STALL_TIMEOUT=0 -N 100 && has "rank 1 .*--stall-timeout differs" err

@@ -62,6 +62,23 @@ static void panel_gemm(void **state)
     assert_as_wanted();
 }
 
+/* The same product whole, and in uneven pieces. */
+static void panel_gemm_in_pieces(void **state)
+{
+    enum { M = 101, N = 37, K = 200 };
+    const hpl_kernels *set = prepare(state);
+    if (set->rounds_by_shape)
+        return;
+    for (int64_t i = 0; i < (int64_t)K * LD; i++)
+        a[i] /= 3;
+    set->panel_gemm(M, N, K, a, LD, b, LD, want, LD);
+    for (int64_t i = 0, m = 1; i < M; i += m, m += 6)
+        for (int64_t j = 0, n = 1; j < N; j += n, n += 8)
+            set->panel_gemm(hpl_min(m, M - i), hpl_min(n, N - j), K, a + i, LD, b + j * LD, LD,
+                            c + j * LD + i, LD);
+    assert_memory_equal(c, want, sizeof(double) * N * LD);
+}
+
 static void column(void **state)
 {
     const hpl_kernels *set = prepare(state);
@@ -175,8 +192,9 @@ static void update(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {FOR_EACH_SET(panel_gemm), FOR_EACH_SET(column),
-                                       FOR_EACH_SET(transpose), FOR_EACH_SET(update)};
+    const struct CMUnitTest tests[] = {FOR_EACH_SET(panel_gemm), FOR_EACH_SET(panel_gemm_in_pieces),
+                                       FOR_EACH_SET(column), FOR_EACH_SET(transpose),
+                                       FOR_EACH_SET(update)};
     hpl_blas_single_thread();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

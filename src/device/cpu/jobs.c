@@ -128,11 +128,19 @@ static void multiply_tile(const hpl_cpu_job *job, const hpl_cpu_turn *turn)
                            turn->work);
 }
 
+/* A BLAS may round by the shape of a call, and a claim's size depends on timing. So such a stage
+ * calls it for one unit at a time. Returns the length of the turn's unit from row i. */
+static int64_t unit_from(const hpl_cpu_job *job, const hpl_cpu_turn *turn, int64_t i)
+{
+    return hpl_min(job->stages[0].unit, turn->i + turn->m - i);
+}
+
 static void solve_in_panel_tile(const hpl_cpu_job *job, const hpl_cpu_turn *turn)
 {
     const hpl_step *step = &job->step;
-    hpl_solve_lower(step->k, turn->m, step->l11, step->ld_l11, step->top + turn->i * step->ld_top,
-                    step->ld_top);
+    for (int64_t j = turn->i, n; (n = unit_from(job, turn, j)) > 0; j += n)
+        hpl_solve_lower(step->k, n, step->l11, step->ld_l11, step->top + j * step->ld_top,
+                        step->ld_top);
 }
 
 static void multiply_in_panel_tile(const hpl_cpu_job *job, const hpl_cpu_turn *turn)
@@ -211,9 +219,10 @@ hpl_cpu_job hpl_cpu_gemm(hpl_view a, hpl_view b, hpl_view c)
 
 static void gemv_tile(const hpl_cpu_job *job, const hpl_cpu_turn *turn)
 {
-    HPL_BLAS_CALL(cblas_dgemv(CblasRowMajor, CblasNoTrans, (int)turn->m, (int)turn->n, -1,
-                              hpl_view_at(job->a, turn->i, 0), (int)job->a.ld, address_of(job->b),
-                              1, 1, hpl_view_at(job->c, 0, turn->i), 1));
+    for (int64_t i = turn->i, m; (m = unit_from(job, turn, i)) > 0; i += m)
+        HPL_BLAS_CALL(cblas_dgemv(CblasRowMajor, CblasNoTrans, (int)m, (int)turn->n, -1,
+                                  hpl_view_at(job->a, i, 0), (int)job->a.ld, address_of(job->b), 1,
+                                  1, hpl_view_at(job->c, 0, i), 1));
 }
 
 hpl_cpu_job hpl_cpu_gemv(hpl_view a, hpl_view x, hpl_view y)

@@ -114,6 +114,14 @@ static int read_numa_config(hpl_gpu *gpu)
     return HPL_OK;
 }
 
+static bool keep_large_kernel(hpl_device *device, bool keep)
+{
+    hpl_cuda_large_kernel *kernels = hpl_cuda_of(device)->large_kernels;
+    kernels[HPL_BY_ROWS].usable &= keep;
+    kernels[HPL_BY_COLS].usable &= keep;
+    return kernels[HPL_BY_ROWS].usable || kernels[HPL_BY_COLS].usable;
+}
+
 static int describe(hpl_gpu *gpu, int ordinal)
 {
     struct cudaDeviceProp properties;
@@ -127,7 +135,8 @@ static int describe(hpl_gpu *gpu, int ordinal)
                      .slices = hpl_cuda_take_slice(),
                      .memory = properties.totalGlobalMem,
                      .reserve = hpl_cuda_reserve(properties.totalGlobalMem),
-                     .largest_buffer = pinned_part_bytes};
+                     .largest_buffer = pinned_part_bytes,
+                     .keep_large_kernel = keep_large_kernel};
     gpu->context = (size_t)hpl_min((int64_t)gpu->memory / 8, context_bytes);
     snprintf(gpu->name, sizeof gpu->name, "%.*s", (int)sizeof gpu->name - 1, properties.name);
     snprintf(gpu->title, sizeof gpu->title, "cuda:%d %.95s", ordinal, properties.name);
