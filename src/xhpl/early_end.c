@@ -41,13 +41,19 @@ static void accuse(void *context, int rank, const char *host)
                     (hpl_fault){a->stalled, rank, host, knows_card ? card.text : NULL, a->reason});
 }
 
-/* Without --stall-timeout, a node that hangs stays so until the job's time is up. */
+/* Without --stall-timeout, a node that hangs stays so until the job's time is up. If all of several
+ * nodes are overdue, the job was held up as a whole. */
 static void accuse_overdue(const xhpl_early_end *end)
 {
     const hpl_attendance *attendance = &end->report->attendance;
+    int overdue = 0;
+    for (int solver = 0; solver < attendance->solvers; solver++)
+        overdue += hpl_attendance_overdue_s(attendance, solver) > 0;
+    if (overdue == attendance->solvers && end->job->nodes > 1)
+        return;
     for (int solver = 0; solver < attendance->solvers; solver++) {
         const double silent_s = hpl_attendance_overdue_s(attendance, solver);
-        if (silent_s == 0 || !(end->plan->regime.each_node || end->job->nodes == 1))
+        if (silent_s == 0)
             continue;
         char reason[96];
         snprintf(reason, sizeof reason, "it had sent no result for %.0f s when the job was stopped",
