@@ -2,6 +2,7 @@
 /* Judges each node by its own results. docs/slow-node.md has the rules. */
 #pragma once
 
+#include "compare/node.h"
 #include "compare/trials.h"
 
 /* One of the two is 0. */
@@ -9,23 +10,6 @@ typedef struct {
     double percent; /* of the median of similar nodes */
     double gflops;
 } hpl_limit;
-
-typedef enum {
-    HPL_NODE_PASSED,
-    HPL_NODE_FAILED,
-    HPL_NODE_UNJUDGED, /* it was not seen whole or compared, through no fault of its own */
-    HPL_NODE_STATES
-} hpl_node_state;
-
-typedef struct {
-    const char *name;
-    bool is_host; /* otherwise the name is a file's */
-    long long results;
-    /* At the test where it did worst. NaN without a passed result, or without similar nodes. */
-    double median, ratio;
-    hpl_node_state state;
-    const char *remarks; /* why it did not pass, or else what is worth knowing; may be NULL */
-} hpl_node;
 
 typedef struct {
     const hpl_results *results;

@@ -3,23 +3,6 @@
 
 #include "compare/phrases.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
-void hpl_remark_on(hpl_results *results, hpl_node *node, hpl_node_state state, const char *format,
-                   ...)
-{
-    char text[HPL_MESSAGE_MAX];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
-    va_end(args);
-    node->remarks = hpl_results_text(results, "%s%s%s", node->remarks ? node->remarks : "",
-                                     node->remarks ? "; " : "", text);
-    if (state != HPL_NODE_PASSED && node->state != HPL_NODE_FAILED)
-        node->state = state;
-}
-
 void hpl_card_history_add(hpl_card_history *h, hpl_results *results, const hpl_result *r)
 {
     h->unusable = h->unusable ? h->unusable : r->unusable_gpu;

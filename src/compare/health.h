@@ -2,8 +2,8 @@
 /* What is against a node, apart from its rates and its tests' statuses. */
 #pragma once
 
-#include "compare/acceptance.h"
 #include "compare/corruption.h"
+#include "compare/node.h"
 
 /* What a node's results say of its cards. Starts zeroed. */
 typedef struct {
@@ -19,7 +19,3 @@ void hpl_card_history_add(hpl_card_history *history, hpl_results *results,
 /* Adds to the node's remarks, and lowers its state. */
 void hpl_judge_health(hpl_results *results, hpl_node *node, const hpl_card_history *cards,
                       const hpl_corruption *corruption);
-
-/* One fault fails a node, whatever else is in doubt. */
-void hpl_remark_on(hpl_results *results, hpl_node *node, hpl_node_state state, const char *format,
-                   ...) HPL_PRINTF(4, 5);

@@ -104,6 +104,7 @@ typedef struct {
     double profile[HPL_PROFILE_COLUMNS][HPL_PROFILE_ROWS]; /* seconds; 0 without a profile */
 
     int nodes, cores, gpus;                 /* 0 if not known, or none */
+    int idle_gpus;                          /* the ranks whose GPUs did no work */
     double rpeak;                           /* Gflop/s */
     double watts, gflops_per_watt;          /* from xhpl's sensors */
     double start, end;                      /* seconds since 1970 */
@@ -111,7 +112,6 @@ typedef struct {
 
     const char *x_hash, *setup_hash; /* both or neither */
     const char *unusable_gpu;        /* why */
-    int idle_gpus;                   /* the ranks whose GPUs did no work */
     const char *card;                /* with --each-gpu: its name, serial number and UUID */
     double ecc_corrected, ecc_uncorrected;
     const char *ecc_devices; /* a list of those with any */

@@ -29,7 +29,8 @@ static int consider(void *context, hpl_json_item item)
     const int n = hpl_count_at(r, "n"), p = hpl_count_at(r, "p"), q = hpl_count_at(r, "q");
     if (hpl_count_at(r, "schema") != 1 || !hpl_text_is(r, "status", "passed") || n < 1 || p < 1 ||
         q < 1 || hpl_count_at(r, "nb") < 1 || !(hpl_number_at(r, "seconds") > 0) ||
-        json_array_size(ranks) != (size_t)p * (size_t)q)
+        json_array_size(ranks) != (size_t)p * (size_t)q ||
+        json_object_get(r, "card")) /* one GPU of --each-gpu is no node */
         return HPL_OK;
     best->passed++;
     if (ran_on_one_host(ranks) && n >= hpl_count_at(best->record, "n")) {

@@ -21,7 +21,7 @@ rejected() {
     local file
     mv out log
     for file in json log; do
-        expect 4 "$COMPARE" --accept 1e-6 --drain-list drain "${@:3}" $file && has "$2" &&
+        expect 4 "$COMPARE" --accept 1e-6 --drain-list drain "${@:3}" "$file" && has "$2" &&
             same "$(xargs <drain)" "$1" || return
     done
     rm json

@@ -19,7 +19,7 @@ distinct() {
 on_the_cpu() {
     local threads
     for threads in 1 2 3; do
-        expect 0 limited "$XHPL" -N 1301 --nb 300 --repeat 2 --threads $threads --json json \
+        expect 0 limited "$XHPL" -N 1301 --nb 300 --repeat 2 --threads "$threads" --json json \
             --kernel "$PACKED" --device cpu && lacks '^Warning' && has_lines 2 '^Hash   : x ' || return
     done
     distinct 1 x_hash 6 && holds 'all(.reproducible)' &&
@@ -72,7 +72,7 @@ flipped_bit() {
         has '^Warning: x differs from that of ' && has_lines 3 '^Ranking: #. node0 GPU ' && mv out log &&
         distinct 2 x_hash 6 && holds 'all(.p * .q == 1 and .gpus == 1 and .residual < 0.1)' || return
     for file in log json; do
-        expect 4 "$COMPARE" --accept 1e-6 --drain-list drain $file && has '^REJECTED: 1 of 3 GPUs' &&
+        expect 4 "$COMPARE" --accept 1e-6 --drain-list drain "$file" && has '^REJECTED: 1 of 3 GPUs' &&
             has "^$card: silent corruption: x differs from that of most .* in 1 result, first in round 1" &&
             has_lines 2 . && same "$(cat drain)" node0 || return
     done
