@@ -32,19 +32,16 @@ size_t hpl_gpu_room_to_open(const hpl_gpu *gpu)
     return (size_t)hpl_clamp(share - (int64_t)gpu->context, 0, (int64_t)hpl_gpu_usable(gpu));
 }
 
-static bool keep_large_kernel(const hpl_gpu *gpu, hpl_device *device, bool keep)
-{
-    return gpu->keep_large_kernel && gpu->keep_large_kernel(device, keep);
-}
-
 hpl_gpu_choices hpl_gpu_choices_of(const hpl_gpu *gpu, hpl_device *device)
 {
     return (hpl_gpu_choices){((hpl_gpu_device *)device)->slice_flops,
-                             keep_large_kernel(gpu, device, true)};
+                             gpu->has_large_kernel && gpu->has_large_kernel(device)};
 }
 
 bool hpl_gpu_adopt_choices(const hpl_gpu *gpu, hpl_device *device, hpl_gpu_choices choices)
 {
     ((hpl_gpu_device *)device)->slice_flops = choices.slice_flops;
-    return keep_large_kernel(gpu, device, choices.large_kernel) == choices.large_kernel;
+    if (gpu->use_large_kernel)
+        gpu->use_large_kernel(device, choices.large_kernel);
+    return hpl_gpu_choices_of(gpu, device).large_kernel == choices.large_kernel;
 }

@@ -31,9 +31,9 @@ typedef struct {
     size_t reach;          /* 0; or the most that a solve can use, since allocations are limited */
     size_t cap;  /* 0; or, set before opening, the most that the process means to allocate on it */
     int sharers; /* 0; or, set before opening, the processes that are to have it, this one too */
-    /* Once it is open: whether it has the large kernel, after giving that up unless `keep`. NULL if
-     * its back end has none. */
-    bool (*keep_large_kernel)(hpl_device *device, bool keep);
+    /* For when it is open. Both are NULL if its back end has no such kernel. */
+    bool (*has_large_kernel)(hpl_device *device);
+    void (*use_large_kernel)(hpl_device *device, bool use);
 } hpl_gpu;
 
 /* The user's choice of devices. */
@@ -86,7 +86,7 @@ static inline const hpl_gpu_backend *hpl_backend_of(const hpl_gpu *gpu)
     return &hpl_gpu_backends[gpu->kind];
 }
 
-/* For a GPU that is open as `device`. Adopting fails if it needs a kernel that was given up. */
+/* For a GPU that is open as `device`. Adopting fails if it needs a kernel that is not offered. */
 hpl_gpu_choices hpl_gpu_choices_of(const hpl_gpu *gpu, hpl_device *device);
 bool hpl_gpu_adopt_choices(const hpl_gpu *gpu, hpl_device *device, hpl_gpu_choices choices);
 

@@ -45,13 +45,14 @@ if [[ ! -x $RIG_PROGRAM ]]; then
     finish
 fi
 
+# The second node gives up the large product's kernel at start-up, and has to follow the others.
 timed_once() {
     local seed
     for seed in 0 1; do
         RIG_TIMINGS=$seed expect 0 limited "$RIG_PROGRAM" -N 300,300 --nb 128 --repeat 2 --json json || return
     done
     distinct 2 x_hash 8 && holds '[.[:4], .[4:]] | all(map(.x_hash) | unique | length == 1)' && rm json &&
-        expect 0 rig "RIG_NODE=0 RIG_TIMINGS=0" "RIG_NODE=1 RIG_TIMINGS=1 CUDASIM_SEED=5" \
+        expect 0 rig "RIG_NODE=0 RIG_TIMINGS=0" "RIG_NODE=1 RIG_TIMINGS=1 CUDASIM_SEED=5 CUDASIM_FAULT=wrong-lt" \
             "RIG_NODE=2 RIG_TIMINGS=1 RIG_SLOWDOWN=50" -- -N 300 --nb 128 --each-node --repeat 2 --json json &&
         distinct 1 x_hash 6 && distinct 1 setup_hash 6 && holds 'all(.reproducible)' && lacks '^Warning: x'
 }
