@@ -32,16 +32,16 @@ size_t hpl_gpu_room_to_open(const hpl_gpu *gpu)
     return (size_t)hpl_clamp(share - (int64_t)gpu->context, 0, (int64_t)hpl_gpu_usable(gpu));
 }
 
-hpl_gpu_choices hpl_gpu_choices_of(const hpl_gpu *gpu, hpl_device *device)
+hpl_gpu_choices hpl_gpu_choices_of(const hpl_device *device)
 {
-    return (hpl_gpu_choices){((hpl_gpu_device *)device)->slice_flops,
-                             gpu->has_large_kernel && gpu->has_large_kernel(device)};
+    const hpl_gpu_device *gpu = (const hpl_gpu_device *)device;
+    return (hpl_gpu_choices){gpu->slice_flops, gpu->uses_large_kernel};
 }
 
-bool hpl_gpu_adopt_choices(const hpl_gpu *gpu, hpl_device *device, hpl_gpu_choices choices)
+bool hpl_gpu_adopt_choices(hpl_device *device, hpl_gpu_choices choices)
 {
-    ((hpl_gpu_device *)device)->slice_flops = choices.slice_flops;
-    if (gpu->use_large_kernel)
-        gpu->use_large_kernel(device, choices.large_kernel);
-    return hpl_gpu_choices_of(gpu, device).large_kernel == choices.large_kernel;
+    hpl_gpu_device *gpu = (hpl_gpu_device *)device;
+    gpu->slice_flops = choices.slice_flops;
+    gpu->uses_large_kernel = choices.large_kernel && gpu->has_large_kernel;
+    return gpu->uses_large_kernel == choices.large_kernel;
 }

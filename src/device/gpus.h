@@ -31,9 +31,6 @@ typedef struct {
     size_t reach;          /* 0; or the most that a solve can use, since allocations are limited */
     size_t cap;  /* 0; or, set before opening, the most that the process means to allocate on it */
     int sharers; /* 0; or, set before opening, the processes that are to have it, this one too */
-    /* For when it is open. Both are NULL if its back end has no such kernel. */
-    bool (*has_large_kernel)(hpl_device *device);
-    void (*use_large_kernel)(hpl_device *device, bool use);
 } hpl_gpu;
 
 /* The user's choice of devices. */
@@ -86,9 +83,9 @@ static inline const hpl_gpu_backend *hpl_backend_of(const hpl_gpu *gpu)
     return &hpl_gpu_backends[gpu->kind];
 }
 
-/* For a GPU that is open as `device`. Adopting fails if it needs a kernel that is not offered. */
-hpl_gpu_choices hpl_gpu_choices_of(const hpl_gpu *gpu, hpl_device *device);
-bool hpl_gpu_adopt_choices(const hpl_gpu *gpu, hpl_device *device, hpl_gpu_choices choices);
+/* For an open GPU. Adopting fails if it needs a kernel that is not offered. */
+hpl_gpu_choices hpl_gpu_choices_of(const hpl_device *device);
+bool hpl_gpu_adopt_choices(hpl_device *device, hpl_gpu_choices choices);
 
 /* Whether that variable gives the card fewer work queues than a back end has queues. */
 bool hpl_too_few_work_queues(const char *variable, hpl_bad_setting *found);

@@ -57,8 +57,8 @@ void hpl_job_agree_on_kernels(hpl_job *job, bool timed)
 
 hpl_gpu_choices hpl_job_gpu_choices(const hpl_job *job)
 {
-    return job->on_host ? (hpl_gpu_choices){0}
-                        : hpl_gpu_choices_of(hpl_node_gpu(job->node), job->engine.device);
+    return job->on_host || !job->engine.device ? (hpl_gpu_choices){0}
+                                               : hpl_gpu_choices_of(job->engine.device);
 }
 
 bool hpl_job_agree_on_gpu_choices(const hpl_job *job, MPI_Comm alike)
@@ -66,6 +66,6 @@ bool hpl_job_agree_on_gpu_choices(const hpl_job *job, MPI_Comm alike)
     const hpl_gpu_choices own = hpl_job_gpu_choices(job);
     double votes[] = {own.slice_flops, own.large_kernel};
     hpl_agree_on_medians(alike, votes, HPL_LENGTH(votes));
-    return job->on_host || hpl_gpu_adopt_choices(hpl_node_gpu(job->node), job->engine.device,
-                                                 (hpl_gpu_choices){votes[0], votes[1] > 0});
+    return job->on_host ||
+           hpl_gpu_adopt_choices(job->engine.device, (hpl_gpu_choices){votes[0], votes[1] > 0});
 }

@@ -42,6 +42,7 @@ static int allocate_with_any_lead(hpl_lu *lu)
     if (!too_long)
         return err;
     lu->tuning.split.lead.spare_panels = 0;
+    lu->lead_shortened = true;
     return allocate_again(lu);
 }
 
@@ -204,6 +205,7 @@ int hpl_lu_solve(hpl_lu *lu, hpl_lu_observer observer, hpl_lu_result *result)
     result->update = own_update(lu);
     result->cpu_share = cpu_share(lu);
     result->lead = lead_of(lu);
+    result->lead_shortened = lu->lead_shortened;
     result->x = lu->partial ? NULL : hpl_view_at(lu->x.host, 0, 0);
     return hpl_agree(lu->grid.all, own_status(lu));
 }

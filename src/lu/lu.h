@@ -24,12 +24,13 @@ int hpl_lu_create(hpl_lu **lu, const hpl_lu_params *params, const hpl_lu_tuning 
 void hpl_lu_destroy(hpl_lu *lu);
 
 typedef struct {
-    double start;      /* hpl_now() on this rank when the clock started, just after a barrier */
-    double seconds;    /* until x was on the host, on the slowest rank */
-    const double *x;   /* the elements that go with this rank's columns of A; lives as long as lu */
-    double cpu_share;  /* of the flops of the grid's trailing updates, those that CPUs did */
-    int lead;          /* the most steps that the panel could be ahead of the far columns */
-    hpl_effort update; /* this rank's own, without its waiting for others */
+    double start;     /* hpl_now() on this rank when the clock started, just after a barrier */
+    double seconds;   /* until x was on the host, on the slowest rank */
+    const double *x;  /* the elements that go with this rank's columns of A; lives as long as lu */
+    double cpu_share; /* of the flops of the grid's trailing updates, those that CPUs did */
+    int lead;         /* the most steps that the panel could be ahead of the far columns */
+    bool lead_shortened; /* a card could not give the memory that the tuning's lead takes */
+    hpl_effort update;   /* this rank's own, without its waiting for others */
     hpl_transport_kind transport;
     const char *fallback; /* why shared memory could not be had, or NULL; lives as long as lu */
 } hpl_lu_result;

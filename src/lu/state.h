@@ -29,7 +29,8 @@ typedef struct hpl_lu {
     hpl_bcast bcasts[HPL_DEEPEST + 1];
     hpl_panel panels[HPL_MOST_PANELS]; /* used in turn */
     int panel_count;
-    hpl_ring ring;           /* has the panels on a GPU */
+    hpl_ring ring; /* has the panels on a GPU */
+    bool lead_shortened;
     bool ring_failed;        /* all else could be allocated */
     int64_t released, begun; /* the broadcasts of steps released to begun - 1 are under way */
     hpl_updates updates;

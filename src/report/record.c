@@ -2,6 +2,7 @@
 #include "report/record.h"
 
 #include "config.h"
+#include "job/alike.h"
 #include "report/cards.h"
 #include "report/energy.h"
 #include "report/partial.h"
@@ -116,7 +117,7 @@ json_t *hpl_record_settings(const hpl_test *test, const hpl_plan *plan)
     return object;
 }
 
-static json_t *offload_of(const hpl_outcome *outcome)
+static json_t *offload_of(const hpl_outcome *outcome, const hpl_job *job)
 {
     const hpl_offload *offload = &outcome->test.params.offload;
     const double limit = outcome->device_limit > 0 ? outcome->device_limit : offload->device_bytes;
@@ -128,6 +129,7 @@ static json_t *offload_of(const hpl_outcome *outcome)
                  limit > 0 ? json_integer(llround(limit)) : json_null());
     hpl_json_put(&object, "cpu_share", hpl_json_number(outcome->cpu_share));
     hpl_json_put(&object, "gpu_aware_mpi", json_boolean(offload->gpu_aware_mpi));
+    hpl_json_put(&object, "cublaslt", json_boolean(hpl_job_gpu_choices(job).large_kernel));
     return object;
 }
 
@@ -229,7 +231,7 @@ static json_t *record_of(const hpl_outcome *outcome, const hpl_attendance *atten
     hpl_json_put(&object, "lead", ran ? json_integer(outcome->lead) : json_null());
     hpl_json_put(&object, "norms", checked ? norms_of(&outcome->norms) : json_null());
     put_fingerprint(&object, outcome);
-    hpl_json_put(&object, "offload", ran ? offload_of(outcome) : json_null());
+    hpl_json_put(&object, "offload", ran ? offload_of(outcome, job) : json_null());
     hpl_json_put(&object, "energy", hpl_energy_json(outcome));
     hpl_json_put(&object, "start_time", hpl_json_time(outcome->started));
     hpl_json_put(&object, "end_time", hpl_json_time(outcome->ended));

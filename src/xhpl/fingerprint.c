@@ -70,7 +70,7 @@ static bool may_differ_from_job(const xhpl_solved *s)
     const hpl_offload *own = &s->test->params.offload, *planned = &s->plan->offload;
     return s->deviates || s->plan->measures_balance || own->device_bytes != planned->device_bytes ||
            own->cpu_share != planned->cpu_share || s->result->fallback ||
-           (s->job->balancing.on && !s->job->all_on_host);
+           s->result->lead_shortened || (s->job->balancing.on && !s->job->all_on_host);
 }
 
 hpl_fingerprint xhpl_fingerprint(const xhpl_solved *s, const hpl_grid *grid)

@@ -49,6 +49,7 @@ check "the record has the lead, which follows the memory" lead
 short_ring() {
     export CUDASIM_FAULT=fragmented
     CUDASIM_MEMORY_MIB=8 sim 0 1 --device cuda -N 257 --nb 128 && reference_norms 1 &&
+        holds '.[0].reproducible == false' &&
         CUDASIM_MEMORY_MIB=5 sim 3 1 --device cuda -N 257 --nb 128 && has 'cannot allocate 0.8 MiB'
 }
 check "a card that refuses the longest ring solves with the shortest" short_ring
@@ -157,8 +158,9 @@ check "a card that computes wrongly ends the job as it opens, or fails the resid
 without_cublaslt() {
     export CUDASIM_MEMORY_MIB=100
     CUDASIM_FAULT=wrong-lt sim 0 1 -N 1500 --nb 512 && reference_norms 1 &&
-        has '^Warning: cuBLASLt computed a wrong product' err &&
+        has '^Warning: cuBLASLt computed a wrong product' err && holds '.[0].offload.cublaslt == false' &&
         CUDASIM_FAULT=no-algorithm sim 0 1 -N 1500 --nb 512 && reference_norms 1 && lacks . err &&
+        holds '.[0].offload.cublaslt == false' && sim 0 1 -N 29 && holds '.[0].offload.cublaslt' &&
         CUDASIM_FAULT=lt-refuses sim 0 1 -N 1500 --nb 512 && reference_norms 1 && lacks . err
 }
 check "where cuBLASLt is wrong, refuses or has no algorithm, cuBLAS's own choice does the update" without_cublaslt

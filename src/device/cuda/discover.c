@@ -114,26 +114,6 @@ static int read_numa_config(hpl_gpu *gpu)
     return HPL_OK;
 }
 
-static bool has_large_kernel(hpl_device *device)
-{
-    const hpl_cuda_large_kernel *kernels = hpl_cuda_of(device)->large_kernels;
-    return kernels[HPL_BY_ROWS].usable || kernels[HPL_BY_COLS].usable;
-}
-
-/* A card that gave the kernel up asks cuBLASLt for it again. */
-static void use_large_kernel(hpl_device *device, bool use)
-{
-    hpl_cuda *cuda = hpl_cuda_of(device);
-    if (use && !has_large_kernel(device)) {
-        hpl_cublas_check(hpl_cuda_large_kernels_stop(cuda), "stopping cuBLASLt");
-        memset(cuda->large_kernels, 0, sizeof cuda->large_kernels);
-        cuda->lt = NULL;
-        use = hpl_cuda_large_kernels_start(cuda) == HPL_OK;
-    }
-    cuda->large_kernels[HPL_BY_ROWS].usable &= use;
-    cuda->large_kernels[HPL_BY_COLS].usable &= use;
-}
-
 static int describe(hpl_gpu *gpu, int ordinal)
 {
     struct cudaDeviceProp properties;
@@ -147,9 +127,7 @@ static int describe(hpl_gpu *gpu, int ordinal)
                      .slices = hpl_cuda_take_slice(),
                      .memory = properties.totalGlobalMem,
                      .reserve = hpl_cuda_reserve(properties.totalGlobalMem),
-                     .largest_buffer = pinned_part_bytes,
-                     .has_large_kernel = has_large_kernel,
-                     .use_large_kernel = use_large_kernel};
+                     .largest_buffer = pinned_part_bytes};
     gpu->context = (size_t)hpl_min((int64_t)gpu->memory / 8, context_bytes);
     snprintf(gpu->name, sizeof gpu->name, "%.*s", (int)sizeof gpu->name - 1, properties.name);
     snprintf(gpu->title, sizeof gpu->title, "cuda:%d %.95s", ordinal, properties.name);

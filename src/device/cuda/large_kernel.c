@@ -83,6 +83,7 @@ static cublasStatus_t find(hpl_cuda *cuda, hpl_layout of_b, cublasLtMatmulPrefer
     layouts_destroy(all);
     kernel->algorithm = best.algo;
     kernel->usable = !status && found > 0 && !best.state;
+    cuda->base.uses_large_kernel = cuda->base.has_large_kernel |= kernel->usable;
     return is_refusal(status) ? CUBLAS_STATUS_SUCCESS : status;
 }
 
@@ -125,8 +126,8 @@ bool hpl_cuda_large_kernel_run(hpl_cuda *cuda, hpl_queue queue, hpl_cuda_product
 {
     const double one = 1, minus_one = -1;
     const hpl_cuda_large_kernel *kernel = &cuda->large_kernels[p.b.layout];
-    if (!kernel->usable || p.a.layout != HPL_BY_COLS || !is_aligned(p.a) || !is_aligned(p.b) ||
-        !is_aligned(p.c))
+    if (!cuda->base.uses_large_kernel || !kernel->usable || p.a.layout != HPL_BY_COLS ||
+        !is_aligned(p.a) || !is_aligned(p.b) || !is_aligned(p.c))
         return false;
     const layouts all = layouts_create(p);
     cublasLtMatmulHeuristicResult_t needs = {0};

@@ -44,7 +44,7 @@ static bool large_kernel_is_wrong(const hpl_probe *probe)
     if (wrong)
         fprintf(stderr,
                 "Warning: cuBLASLt computed a wrong product on %s. Going on with cuBLAS's own "
-                "choice of kernels, which may be slower.\n",
+                "choice of kernels, unless most like cards of this job have no such fault.\n",
                 probe->device->name);
     return wrong;
 }
@@ -52,14 +52,13 @@ static bool large_kernel_is_wrong(const hpl_probe *probe)
 void hpl_cuda_tune(hpl_probe *probe, double product_s)
 {
     (void)product_s;
-    hpl_cuda *cuda = (hpl_cuda *)probe->gpu;
     hpl_device_rates *rates = &probe->device->rates;
     if (large_kernel_is_wrong(probe) || large_kernel_is_slower(probe)) {
-        cuda->large_kernels[HPL_BY_ROWS].usable = cuda->large_kernels[HPL_BY_COLS].usable = false;
+        probe->gpu->uses_large_kernel = false;
         rates->gemm_flops =
             2.0 * (double)(probe->m * probe->n * probe->k) / hpl_probe_product_s(probe);
     }
     /* Up to the next power of the root of 2. */
-    cuda->base.slice_flops = exp2(ceil(2 * log2(longest_launch_s * rates->gemm_flops)) / 2);
+    probe->gpu->slice_flops = exp2(ceil(2 * log2(longest_launch_s * rates->gemm_flops)) / 2);
     rates->latency_s = hpl_probe_strip_s(probe, true);
 }

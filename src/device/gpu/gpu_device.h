@@ -69,9 +69,11 @@ typedef struct {
 struct hpl_gpu_device {
     hpl_device device;
     const hpl_gpu_primitives *primitives;
-    int units;            /* compute units, or multiprocessors */
-    double slice_flops;   /* the work in a GEMM slice, which is one launch of a bulk update */
-    int64_t chunk_length; /* the elements of a copy chunk */
+    int units;          /* compute units, or multiprocessors */
+    double slice_flops; /* the work in a GEMM slice, which is one launch of a bulk update */
+    /* Whether smaller products can take the large product's kernel, and whether they do. */
+    bool has_large_kernel, uses_large_kernel;
+    int64_t chunk_length;           /* the elements of a copy chunk */
     int64_t since_twin[HPL_QUEUES]; /* elements that the queue has copied since its twin last did */
     struct hpl_backlog *backlog;    /* NULL while all host memory is pinned */
     hpl_gpu_timeline timelines[HPL_QUEUES];
