@@ -129,6 +129,7 @@ static void panel_gemm_in_place(int64_t m, int64_t n, int64_t k, const double *a
 {
     const micro_strides in_place = {ldb, 1, lda, 0};
     const int64_t whole = m - m % PANEL_ROWS, last = m - m % LANES;
+    KEEP_IN_REGISTER(k); /* if gcc knows its range, it keeps the AVX-512 block on the stack */
     for (int64_t i = 0; i < whole; i += PANEL_ROWS)
         panel_bands(PANEL_VECTORS, 1, n, k, a + i, 0, in_place, b, c + i, ldc);
     panel_bands(1, (last - whole) / LANES, n, k, a + whole, LANES, in_place, b, c + whole, ldc);

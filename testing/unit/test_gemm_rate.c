@@ -123,9 +123,9 @@ static void the_better_depth_counts(void **state)
 static void the_product_shrinks_only_for_memory_or_time(void **state)
 {
     (void)state;
-    assert_int_equal(hpl_measure_gpu_shape(2048, 4e9, 0.5e12).m, 16384);
-    assert_int_equal(hpl_measure_gpu_shape(2048, 2e9, 0.5e12).m, 8192);
-    assert_int_equal(hpl_measure_gpu_shape(2048, 4e9, 0.2e12).m, 8192);
+    assert_int_equal(hpl_measure_gpu_shape(2048, 4e9, 1.2e12).m, 16384);
+    assert_int_equal(hpl_measure_gpu_shape(2048, 2e9, 1.2e12).m, 8192);
+    assert_int_equal(hpl_measure_gpu_shape(2048, 4e9, 1e12).m, 8192);
 }
 
 int main(void)
