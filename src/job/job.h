@@ -70,7 +70,6 @@ typedef struct {
     int threads;
     char binding[128];      /* how the mask came about, such as that it was widened */
     char fallback[256];     /* why `auto` took the CPU, or OpenCL on an NVIDIA card; "" otherwise */
-    bool lost_gpu;          /* it took the CPU beside a card that it could not use */
     char kernel[16];        /* the CPU's; "" if plan_only */
     char bad_settings[384]; /* the variables that slow its GPU, and how */
     char network[HPL_NETWORK_NAMES_MAX]; /* the cards that it chose for UCX, if it did */
@@ -78,13 +77,14 @@ typedef struct {
     char bus_id[32];                     /* as in hpl_gpu */
     hpl_card_identity card;
     int gpu_sharers;      /* the ranks on that card, this one included */
-    bool gpu_is_cpu;      /* it is an OpenCL device on the host's cores */
     int node_gpus;        /* the GPUs that the ranks of its node see */
     int unused_gpus;      /* on a node's first rank: those that its ranks see and none has taken */
     char unmeasured[224]; /* the energy sensors that it should read and cannot, and why */
     /* What it adds to the peak of the ranks before it: no units where it shares theirs. */
     hpl_peak cpu_peak, gpu_peak;
     bool first_on_gpu;
+    bool gpu_is_cpu; /* it is an OpenCL device on the host's cores */
+    bool lost_gpu;   /* it took the CPU beside a card that it could not use */
 } hpl_rank_info;
 
 /* What --balance asks for. Plain data. */

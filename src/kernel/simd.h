@@ -64,6 +64,9 @@ INLINE vec vec_minus_product(vec x, double a, vec b)
     NEON_MINUS_PRODUCT(x, a, 0, b);
 #elif LANES == 8 && defined(__AVX512F__)
     __asm__ volatile("vfnmadd231pd %2, %1, %0" : "+v"(x) : "v"(_mm512_set1_pd(a)), "v"(b));
+#elif LANES == 4 && defined(__AVX2__) && defined(__FMA__)
+    /* Tuned for Zen, gcc would not fuse a block of one sum, which would then round differently. */
+    x = _mm256_fnmadd_pd(_mm256_set1_pd(a), b, x);
 #else
     x -= a * b;
 #endif

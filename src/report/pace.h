@@ -11,9 +11,9 @@ typedef struct {
     int throttled;                    /* as in hpl_reading */
     double ecc_errors[HPL_ECC_KINDS]; /* likewise */
     hpl_effort update;
-    bool idle_gpu;      /* the CPU did all of this rank's update */
     double core_wait_s; /* for how long its average thread was ready to run and had no core */
     double usual;       /* flop/s of the median rank of its kind; 0 if it was not compared */
+    bool idle_gpu;      /* the CPU did all of this rank's update */
     bool slow;
 } hpl_pace;
 
