@@ -61,6 +61,8 @@ typedef struct {
 
 /* Plain data, the same size on every rank. */
 typedef struct {
+    /* What it adds to the peak of the ranks before it: no units where it shares theirs. */
+    hpl_peak cpu_peak, gpu_peak;
     char host[64];
     char cpu_model[96]; /* "" if unknown */
     char cpus[128];     /* as 0-7,16-23 */
@@ -80,8 +82,6 @@ typedef struct {
     int node_gpus;        /* the GPUs that the ranks of its node see */
     int unused_gpus;      /* on a node's first rank: those that its ranks see and none has taken */
     char unmeasured[224]; /* the energy sensors that it should read and cannot, and why */
-    /* What it adds to the peak of the ranks before it: no units where it shares theirs. */
-    hpl_peak cpu_peak, gpu_peak;
     bool first_on_gpu;
     bool gpu_is_cpu; /* it is an OpenCL device on the host's cores */
     bool lost_gpu;   /* it took the CPU beside a card that it could not use */
