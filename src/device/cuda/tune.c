@@ -3,8 +3,6 @@
  * same ones, and round alike. */
 #include "device/cuda/backend.h"
 
-#include "base/clock.h"
-
 #include <stdio.h>
 
 enum { MIDDLE_ORDER = 4096, FEWEST_SAMPLES = 3, MOST_SAMPLES = 20 };
@@ -14,14 +12,6 @@ static const double longest_launch_s = 1;
 /* A brief product is not held back by power, so the large product's kernel need not win there. */
 static const double tolerated_slowdown = 1.1;
 
-static double time_s(const hpl_probe *probe, hpl_gpu_product *multiply)
-{
-    const double start = hpl_now();
-    hpl_probe_start(probe, multiply);
-    hpl_device_drain(probe->device);
-    return hpl_now() - start;
-}
-
 /* Noise only slows a sample, so it takes many to believe that. */
 static bool large_kernel_is_slower(const hpl_probe *probe)
 {
@@ -30,8 +20,8 @@ static bool large_kernel_is_slower(const hpl_probe *probe)
     hpl_probe_shape(&middle, order, order, probe->k);
     double large_s = INFINITY, vendors_s = INFINITY;
     for (int samples = 1; samples <= MOST_SAMPLES; samples++) {
-        large_s = fmin(large_s, time_s(&middle, hpl_cuda_multiply));
-        vendors_s = fmin(vendors_s, time_s(&middle, hpl_cuda_vendors_multiply));
+        large_s = fmin(large_s, hpl_probe_multiply_s(&middle, hpl_cuda_multiply));
+        vendors_s = fmin(vendors_s, hpl_probe_multiply_s(&middle, hpl_cuda_vendors_multiply));
         if (samples >= FEWEST_SAMPLES && large_s <= tolerated_slowdown * vendors_s)
             return false;
     }

@@ -92,12 +92,17 @@ void hpl_probe_start_product(const hpl_probe *probe)
     hpl_probe_start(probe, probe->gpu->primitives->multiply);
 }
 
-double hpl_probe_product_s(const hpl_probe *probe)
+double hpl_probe_multiply_s(const hpl_probe *probe, hpl_gpu_product *multiply)
 {
     const double start = hpl_now();
-    hpl_probe_start_product(probe);
+    hpl_probe_start(probe, multiply);
     hpl_device_drain(probe->device);
     return hpl_now() - start;
+}
+
+double hpl_probe_product_s(const hpl_probe *probe)
+{
+    return hpl_probe_multiply_s(probe, probe->gpu->primitives->multiply);
 }
 
 double hpl_probe_confirmed_product_s(const hpl_probe *probe, double limit_s)

@@ -33,6 +33,8 @@ hpl_update hpl_probe_step(const hpl_probe *probe, int64_t k, hpl_view columns);
 void hpl_probe_start(const hpl_probe *probe, hpl_gpu_product *multiply);
 /* The same, as the solver would. */
 void hpl_probe_start_product(const hpl_probe *probe);
+/* The seconds that each of those two takes. */
+double hpl_probe_multiply_s(const hpl_probe *probe, hpl_gpu_product *multiply);
 double hpl_probe_product_s(const hpl_probe *probe);
 /* A sample above `limit_s` may be the host's doing, so this takes a second to believe it. */
 double hpl_probe_confirmed_product_s(const hpl_probe *probe, double limit_s);
